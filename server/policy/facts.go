@@ -1,0 +1,36 @@
+package policy
+
+// Unknown is what a rule sees for a fact that no source has stated.
+const Unknown = "unknown"
+
+// Facts is what inventory says about a resource. An empty string or a nil
+// Criticality means that no source has said.
+type Facts struct {
+	Role           string   `json:"role,omitempty"`            // endpoints: one of Roles
+	PrivilegeClass string   `json:"privilege_class,omitempty"` // identities: one of PrivilegeClasses
+	Environment    string   `json:"environment,omitempty"`     // lower case
+	Criticality    *int     `json:"criticality,omitzero"`      // 0 to 4
+	Tags           []string `json:"tags,omitempty"`            // sorted
+}
+
+// The values of the enumerated facts, besides Unknown.
+var (
+	Roles              = []string{"workstation", "server", "domain_controller"}
+	PrivilegeClasses   = []string{"standard", "privileged", "tier0"}
+	IncidentStatuses   = []string{"open", "closed"}
+	IncidentSeverities = []string{"informational", "low", "medium", "high", "critical"}
+)
+
+// Compromise is what a bundle makes of a signal's verdict.
+type Compromise string
+
+// The degrees of compromise.
+const (
+	Clean       Compromise = "clean"
+	NoDetection Compromise = "no_detection"
+	Suspect     Compromise = "suspect"
+	Compromised Compromise = "compromised"
+)
+
+// Compromises lists the degrees from lowest to highest.
+var Compromises = []Compromise{Clean, NoDetection, Suspect, Compromised}

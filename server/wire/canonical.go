@@ -1,0 +1,66 @@
+// Package wire owns the two ways the gateway treats JSON: strictly, when it
+// comes from a caller, and canonically (RFC 8785), when it is hashed or signed.
+package wire
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// MaxInteger is the largest magnitude that every JSON reader keeps exactly.
+const MaxInteger = 1 << 53
+
+// Canonical encodes one of our own values as RFC 8785 JSON. For JSON that
+// came from outside, use Canonicalize.
+func Canonical(v any) ([]byte, error) {
+	b, err := json.Marshal(v)
+	if err != nil {
+		return nil, fmt.Errorf("encode %T: %w", v, err)
+	}
+	if err := (*jsontext.Value)(&b).Canonicalize(); err != nil {
+		return nil, fmt.Errorf("canonicalize %T: %w", v, err)
+	}
+	return b, nil
+}
+
+// Canonicalize returns the RFC 8785 form of foreign JSON. It refuses integers
+// that the form would round, since two documents could then share a signature.
+func Canonicalize(raw []byte) ([]byte, error) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(raw))
+	for {
+		token, err := dec.ReadToken()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		if token.Kind() == '0' && rounds(token.String()) {
+			return nil, fmt.Errorf("the integer at %s is past 2^53", dec.StackPointer())
+		}
+	}
+	value := jsontext.Value(bytes.Clone(raw))
+	if err := value.Canonicalize(); err != nil {
+		return nil, err
+	}
+	return value, nil
+}
+
+func rounds(number string) bool {
+	n, err := strconv.ParseInt(number, 10, 64)
+	return errors.Is(err, strconv.ErrRange) || n > MaxInteger || n < -MaxInteger
+}
+
+// Hash returns the hex SHA-256 of b.
+func Hash(b []byte) string {
+	sum := sha256.Sum256(b)
+	return hex.EncodeToString(sum[:])
+}
