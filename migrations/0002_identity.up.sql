@@ -1,0 +1,48 @@
+CREATE TABLE people (
+    id              uuid PRIMARY KEY,
+    tenant_id       uuid NOT NULL REFERENCES tenants,
+    email           text NOT NULL, -- lower case
+    name            text NOT NULL,
+    password_hash   text,
+    roles           text[] NOT NULL CHECK (roles <@ '{ADMIN,HUMAN_APPROVER,ANALYST}'),
+    approver_spaces uuid[] NOT NULL DEFAULT '{}', -- none means every space
+    approver_groups text[] NOT NULL DEFAULT '{}',
+    created_at      timestamptz NOT NULL DEFAULT now(),
+    removed_at      timestamptz
+);
+CREATE UNIQUE INDEX people_email ON people (email) WHERE removed_at IS NULL;
+CREATE INDEX people_tenant ON people (tenant_id);
+
+-- Sign-in state, in the shape that scs expects.
+CREATE TABLE sessions (
+    token  text PRIMARY KEY,
+    data   bytea NOT NULL,
+    expiry timestamptz NOT NULL
+);
+CREATE INDEX sessions_expiry ON sessions (expiry);
+
+CREATE TABLE agents (
+    id          uuid PRIMARY KEY,
+    tenant_id   uuid NOT NULL REFERENCES tenants,
+    space_id    uuid NOT NULL REFERENCES spaces,
+    name        text NOT NULL,
+    groups      text[] NOT NULL DEFAULT '{}',
+    paths       text[] NOT NULL DEFAULT '{execute}' CHECK (paths <@ '{execute,gate}'),
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    disabled_at timestamptz,
+    UNIQUE (tenant_id, name)
+);
+
+-- The principal is an agent, a source or, for personal and ci tokens, a person.
+CREATE TABLE tokens (
+    id           uuid PRIMARY KEY,
+    tenant_id    uuid NOT NULL REFERENCES tenants,
+    kind         text NOT NULL CHECK (kind IN ('agent', 'source', 'personal', 'ci')),
+    principal_id uuid NOT NULL,
+    digest       bytea NOT NULL UNIQUE,
+    label        text NOT NULL,
+    created_at   timestamptz NOT NULL DEFAULT now(),
+    expires_at   timestamptz NOT NULL,
+    revoked_at   timestamptz
+);
+CREATE INDEX tokens_principal ON tokens (tenant_id, principal_id);
