@@ -121,6 +121,12 @@ type Installation struct {
 	KeyFingerprint []byte
 }
 
+type PasswordAttempt struct {
+	Digest   []byte
+	Attempts int32
+	ResetsAt time.Time
+}
+
 type Person struct {
 	ID             uuid.UUID
 	TenantID       uuid.UUID
@@ -130,6 +136,7 @@ type Person struct {
 	Roles          []string
 	ApproverSpaces []uuid.UUID
 	ApproverGroups []string
+	SessionEpoch   int64
 	CreatedAt      time.Time
 	RemovedAt      *time.Time
 }

@@ -7,6 +7,7 @@ CREATE TABLE people (
     roles           text[] NOT NULL CHECK (roles <@ '{ADMIN,HUMAN_APPROVER,ANALYST}'),
     approver_spaces uuid[] NOT NULL DEFAULT '{}', -- none means every space
     approver_groups text[] NOT NULL DEFAULT '{}',
+    session_epoch   bigint NOT NULL DEFAULT 0, -- a sign-in lasts only while this stays the same
     created_at      timestamptz NOT NULL DEFAULT now(),
     removed_at      timestamptz
 );
@@ -20,6 +21,14 @@ CREATE TABLE sessions (
     expiry timestamptz NOT NULL
 );
 CREATE INDEX sessions_expiry ON sessions (expiry);
+
+-- Recent tries at a password, whether or not the address is anyone's.
+CREATE TABLE password_attempts (
+    digest    bytea PRIMARY KEY, -- of what is being counted
+    attempts  integer NOT NULL,
+    resets_at timestamptz NOT NULL
+);
+CREATE INDEX password_attempts_reset ON password_attempts (resets_at);
 
 CREATE TABLE agents (
     id          uuid PRIMARY KEY,

@@ -1,0 +1,76 @@
+// Package cli owns the command line: parsing it, and what is printed. Its
+// client commands reach the gateway through the GraphQL API, never the database.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/alecthomas/kong"
+)
+
+// root lists the commands. A command's Run method may ask for a
+// context.Context and a *Terminal.
+type root struct {
+	LogLevel  slog.Level `default:"info" help:"Least level to log: debug, info, warn or error."`
+	LogFormat string     `default:"text" enum:"text,json" help:"Log as text or json."`
+
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+// Exit codes.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, args []string, term *Terminal) int {
+	var cli root
+	helped := false
+	parser := kong.Must(&cli,
+		kong.Name("interlock"),
+		kong.Description("Lets automation and AI agents take high-impact security actions safely."),
+		kong.DefaultEnvars("INTERLOCK"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Writers(term.Out, term.Err),
+		kong.Exit(func(int) { helped = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(term),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if helped {
+		return 0
+	}
+	if err != nil {
+		term.fail(fmt.Errorf("%w (see %s --help)", err, commandSoFar(err)))
+		return exitUsage
+	}
+	slog.SetDefault(cli.logger(term.Err))
+	if err := command.Run(); err != nil {
+		term.fail(err)
+		return exitFailed
+	}
+	return 0
+}
+
+func commandSoFar(err error) string {
+	if e, ok := errors.AsType[*kong.ParseError](err); ok && e.Context.Selected() != nil {
+		return e.Context.Selected().FullPath()
+	}
+	return "interlock"
+}
+
+func (r *root) logger(w io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: r.LogLevel}
+	if r.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(w, options))
+	}
+	return slog.New(slog.NewTextHandler(w, options))
+}

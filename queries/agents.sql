@@ -1,0 +1,17 @@
+-- name: AgentCreate :one
+INSERT INTO agents (id, tenant_id, space_id, name, groups, paths)
+VALUES (@id, @tenant_id, @space_id, @name, @groups, @paths)
+ON CONFLICT (tenant_id, name) DO NOTHING RETURNING *;
+
+-- name: AgentFind :one
+SELECT * FROM agents WHERE tenant_id = @tenant_id AND (name = @ref OR id::text = lower(@ref));
+
+-- name: AgentGetMany :many
+SELECT * FROM agents WHERE tenant_id = @tenant_id AND id = ANY(@ids::uuid[]);
+
+-- name: AgentPage :many
+SELECT * FROM agents WHERE tenant_id = @tenant_id AND name > @after ORDER BY name LIMIT @size;
+
+-- name: AgentUpdate :one
+UPDATE agents SET space_id = @space_id, groups = @groups, paths = @paths, disabled_at = @disabled_at
+WHERE tenant_id = @tenant_id AND id = @id RETURNING *;

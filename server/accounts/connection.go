@@ -1,0 +1,111 @@
+package accounts
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"interlock/db"
+	"interlock/server/fault"
+	"interlock/server/wire"
+)
+
+// The precondition classes.
+const (
+	EnforcedByProvider = "ENFORCED_BY_PROVIDER" // the provider checks the resource's version as it acts
+	Unavailable        = "UNAVAILABLE"
+)
+
+const (
+	maxDocument = 16 << 10
+	emptyObject = "{}"
+)
+
+// Kind is what this package must know of a connector.
+type Kind struct {
+	Precondition string
+	// Validate checks two JSON objects, and returns a fault that holds no secret.
+	Validate func(settings, secrets []byte) error
+}
+
+// None is the kind of an account that only Gate callers act on. The gateway
+// holds nothing of its provider's.
+var None = Kind{
+	Precondition: Unavailable,
+	Validate: func(settings, secrets []byte) error {
+		if string(settings) != emptyObject || string(secrets) != emptyObject {
+			return fault.Invalid("connector", "none takes no settings and no secrets")
+		}
+		return nil
+	},
+}
+
+// connection is a validated way to reach a provider. Its JSON is canonical.
+type connection struct {
+	connector, precondition string
+	settings, secrets       []byte
+}
+
+func (s Store) connect(connector string, settings, secrets jsontext.Value) (c connection, err error) {
+	kind, ok := s.Kinds[connector]
+	if !ok {
+		return c, fault.Invalid("connector", "must be one of %s", strings.Join(slices.Sorted(maps.Keys(s.Kinds)), ", "))
+	}
+	c = connection{connector: connector, precondition: kind.Precondition}
+	if c.settings, err = object("settings", settings); err != nil {
+		return c, err
+	}
+	if c.secrets, err = object("secrets", secrets); err != nil {
+		return c, err
+	}
+	return c, kind.Validate(c.settings, c.secrets)
+}
+
+// reconnect applies a change. Stored secrets stay only with the connector and
+// settings that they were given for; otherwise whoever can edit an account
+// could have them sent to an address of their own.
+func (s Store) reconnect(account db.Account, change Change) (c connection, err error) {
+	stored, err := object("settings", account.Settings)
+	if err != nil {
+		return c, err
+	}
+	connector, settings, secrets := account.Connector, stored, change.Secrets
+	if change.Connector != nil && *change.Connector != connector {
+		connector, settings = *change.Connector, nil
+	}
+	if change.Settings != nil {
+		if settings, err = object("settings", change.Settings); err != nil {
+			return c, err
+		}
+	}
+	if secrets == nil && connector == account.Connector {
+		if secrets, err = s.Ring.Open(account.Secrets, account.ID[:]); err != nil {
+			return c, err
+		}
+		if !bytes.Equal(settings, stored) && string(secrets) != emptyObject {
+			return c, fault.Invalid("secrets", "must be given again when the address or another setting changes")
+		}
+	}
+	return s.connect(connector, settings, secrets)
+}
+
+// object returns a caller's JSON object in canonical form. Its errors quote none of it.
+func object(field string, raw jsontext.Value) ([]byte, error) {
+	if len(raw) == 0 {
+		return []byte(emptyObject), nil
+	}
+	if len(raw) > maxDocument {
+		return nil, fault.Invalid(field, "must be at most %d KiB", maxDocument>>10)
+	}
+	canonical, err := wire.Canonicalize(raw)
+	if err != nil || raw.Kind() != '{' {
+		return nil, fault.Invalid(field, "must be a JSON object, with no repeated key and no integer past 2^53")
+	}
+	if bytes.Contains(canonical, []byte(`\u0000`)) {
+		return nil, fault.Invalid(field, "must not contain a NUL character")
+	}
+	return canonical, nil
+}
