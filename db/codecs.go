@@ -1,0 +1,52 @@
+package db
+
+import (
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// registerTypes makes times scan as UTC and UUIDs travel as their 16 bytes.
+func registerTypes(m *pgtype.Map) {
+	register := func(name string, oid, arrayOID uint32, codec pgtype.Codec) {
+		element := &pgtype.Type{Name: name, OID: oid, Codec: codec}
+		m.RegisterType(element)
+		m.RegisterType(&pgtype.Type{Name: "_" + name, OID: arrayOID, Codec: &pgtype.ArrayCodec{ElementType: element}})
+	}
+	register("timestamptz", pgtype.TimestamptzOID, pgtype.TimestamptzArrayOID, &pgtype.TimestamptzCodec{ScanLocation: time.UTC})
+	register("uuid", pgtype.UUIDOID, pgtype.UUIDArrayOID, uuidCodec{})
+}
+
+// uuidCodec spares uuid.UUID the trip through a string that its sql.Scanner
+// and driver.Valuer methods would cost. pgx unwraps pointers and slices to it.
+type uuidCodec struct{ pgtype.UUIDCodec }
+
+func (c uuidCodec) PlanEncode(m *pgtype.Map, oid uint32, format int16, value any) pgtype.EncodePlan {
+	if _, ok := value.(uuid.UUID); ok && format == pgtype.BinaryFormatCode {
+		return uuidPlan{}
+	}
+	return c.UUIDCodec.PlanEncode(m, oid, format, value)
+}
+
+func (c uuidCodec) PlanScan(m *pgtype.Map, oid uint32, format int16, target any) pgtype.ScanPlan {
+	if _, ok := target.(*uuid.UUID); ok && format == pgtype.BinaryFormatCode {
+		return uuidPlan{}
+	}
+	return c.UUIDCodec.PlanScan(m, oid, format, target)
+}
+
+type uuidPlan struct{}
+
+func (uuidPlan) Encode(value any, buf []byte) ([]byte, error) {
+	id := value.(uuid.UUID)
+	return append(buf, id[:]...), nil
+}
+
+func (uuidPlan) Scan(src []byte, target any) error {
+	if src == nil {
+		return errors.New("cannot scan NULL into uuid.UUID")
+	}
+	return target.(*uuid.UUID).UnmarshalBinary(src)
+}
