@@ -68,39 +68,6 @@ func (q *Queries) AgentFind(ctx context.Context, tenantID uuid.UUID, ref string)
 	return i, err
 }
 
-const agentGetMany = `-- name: AgentGetMany :many
-SELECT id, tenant_id, space_id, name, groups, paths, created_at, disabled_at FROM agents WHERE tenant_id = $1 AND id = ANY($2::uuid[])
-`
-
-func (q *Queries) AgentGetMany(ctx context.Context, tenantID uuid.UUID, iDs []uuid.UUID) ([]Agent, error) {
-	rows, err := q.db.Query(ctx, agentGetMany, tenantID, iDs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Agent
-	for rows.Next() {
-		var i Agent
-		if err := rows.Scan(
-			&i.ID,
-			&i.TenantID,
-			&i.SpaceID,
-			&i.Name,
-			&i.Groups,
-			&i.Paths,
-			&i.CreatedAt,
-			&i.DisabledAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const agentPage = `-- name: AgentPage :many
 SELECT id, tenant_id, space_id, name, groups, paths, created_at, disabled_at FROM agents WHERE tenant_id = $1 AND name > $2 ORDER BY name LIMIT $3
 `

@@ -126,37 +126,6 @@ func (q *Queries) TokenGet(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID
 	return i, err
 }
 
-const tokenHolderGetMany = `-- name: TokenHolderGetMany :many
-SELECT a.id, a.name FROM agents a WHERE a.tenant_id = $1 AND a.id = ANY($2::uuid[])
-UNION ALL SELECT s.id, s.name FROM sources s WHERE s.tenant_id = $1 AND s.id = ANY($2::uuid[])
-UNION ALL SELECT p.id, p.email FROM people p WHERE p.tenant_id = $1 AND p.id = ANY($2::uuid[])
-`
-
-type TokenHolderGetManyRow struct {
-	ID   uuid.UUID
-	Name string
-}
-
-func (q *Queries) TokenHolderGetMany(ctx context.Context, tenantID uuid.UUID, iDs []uuid.UUID) ([]TokenHolderGetManyRow, error) {
-	rows, err := q.db.Query(ctx, tokenHolderGetMany, tenantID, iDs)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TokenHolderGetManyRow
-	for rows.Next() {
-		var i TokenHolderGetManyRow
-		if err := rows.Scan(&i.ID, &i.Name); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const tokenPage = `-- name: TokenPage :many
 SELECT id, tenant_id, kind, principal_id, digest, label, created_at, expires_at, revoked_at FROM tokens
 WHERE tenant_id = $1

@@ -6,9 +6,6 @@ ON CONFLICT (tenant_id, name) DO NOTHING RETURNING *;
 -- name: AgentFind :one
 SELECT * FROM agents WHERE tenant_id = @tenant_id AND (name = @ref OR id::text = lower(@ref));
 
--- name: AgentGetMany :many
-SELECT * FROM agents WHERE tenant_id = @tenant_id AND id = ANY(@ids::uuid[]);
-
 -- name: AgentPage :many
 SELECT * FROM agents WHERE tenant_id = @tenant_id AND name > @after ORDER BY name LIMIT @size;
 

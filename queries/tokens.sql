@@ -19,11 +19,6 @@ SELECT * FROM tokens WHERE tenant_id = @tenant_id AND id = @id;
 SELECT id, name FROM sources
 WHERE tenant_id = @tenant_id AND revoked_at IS NULL AND (name = @ref OR id::text = lower(@ref));
 
--- name: TokenHolderGetMany :many
-SELECT a.id, a.name FROM agents a WHERE a.tenant_id = @tenant_id AND a.id = ANY(@ids::uuid[])
-UNION ALL SELECT s.id, s.name FROM sources s WHERE s.tenant_id = @tenant_id AND s.id = ANY(@ids::uuid[])
-UNION ALL SELECT p.id, p.email FROM people p WHERE p.tenant_id = @tenant_id AND p.id = ANY(@ids::uuid[]);
-
 -- TokenPage lists the newest first, since ids rise with time.
 -- name: TokenPage :many
 SELECT * FROM tokens

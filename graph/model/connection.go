@@ -1,0 +1,39 @@
+// Package model holds the Go types that exist only for the GraphQL schema:
+// connections, scalars, and what gqlgen generates. It holds no rule.
+package model
+
+import "interlock/db"
+
+// Connection is one page of a Relay list.
+type Connection[Node any] struct {
+	Edges    []Edge[Node]
+	PageInfo PageInfo
+}
+
+// Edge is one item of a page.
+type Edge[Node any] struct {
+	Cursor string
+	Node   Node
+}
+
+// The schema's connections and edges, which gqlgen binds by name.
+type (
+	AccountConnection = Connection[db.Account]
+	AccountEdge       = Edge[db.Account]
+	AgentConnection   = Connection[db.Agent]
+	AgentEdge         = Edge[db.Agent]
+	PersonConnection  = Connection[db.Person]
+	PersonEdge        = Edge[db.Person]
+	SpaceConnection   = Connection[db.Space]
+	SpaceEdge         = Edge[db.Space]
+	StopConnection    = Connection[db.Stop]
+	StopEdge          = Edge[db.Stop]
+	TokenConnection   = Connection[db.Token]
+	TokenEdge         = Edge[db.Token]
+)
+
+// PageInfo says where a page stands in its list.
+type PageInfo struct {
+	HasNextPage, HasPreviousPage bool
+	StartCursor, EndCursor       string
+}
