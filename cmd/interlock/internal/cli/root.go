@@ -18,7 +18,8 @@ type root struct {
 	LogLevel  slog.Level `default:"info" help:"Least level to log: debug, info, warn or error."`
 	LogFormat string     `default:"text" enum:"text,json" help:"Log as text or json."`
 
-	Version versionCommand `cmd:"" help:"Print the version."`
+	MockProvider mockProviderCommand `cmd:"" help:"Run a stand-in vendor that speaks the provider protocol."`
+	Version      versionCommand      `cmd:"" help:"Print the version."`
 }
 
 // Exit codes.
