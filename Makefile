@@ -1,0 +1,51 @@
+# Each target first installs what it needs, or says what to install.
+
+PKGS ?= ./...
+tool = go tool -modfile=tools/$(1).mod $(1)
+npm = npm --prefix console-spa
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help build demo test bench generate format lint lint-go lint-console lint-generated postgres chromium node-packages
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/interlock
+	go build -o bin/interlock ./cmd/interlock
+
+demo: postgres build ## Run the demo; ARGS="--hosts 500" passes flags on
+	@exec bin/interlock demo $(ARGS)
+
+# Go's test cache cannot see what a built binary or a browser does, hence -count=1.
+test: postgres chromium node-packages ## Run the tests; PKGS and ARGS="-race" narrow or change them
+	go test -count=1 $(ARGS) $(PKGS)
+
+bench: postgres build ## Measure throughput and latency against pgbench; ARGS passes flags on
+	go build -o bin/interlock-trial ./cmd/interlock-trial
+	@exec bin/interlock-trial bench --binary bin/interlock $(ARGS)
+
+generate: node-packages ## Regenerate the SQL and GraphQL code and the built console
+	$(call tool,sqlc) generate
+	$(call tool,gqlgen) generate --config graph/gqlgen.yml
+	$(npm) run generate
+	$(npm) run build
+
+format: ## Format the Go code
+	$(call tool,golangci-lint) fmt $(PKGS)
+
+lint: lint-go lint-console lint-generated ## Run every check but the tests
+	go mod tidy -diff
+
+lint-go: ## Run golangci-lint on PKGS
+	$(call tool,golangci-lint) run $(PKGS)
+
+lint-console: node-packages ## Run Biome and tsc
+	$(npm) run lint
+	$(npm) run typecheck
+
+lint-generated: ## Regenerate, and fail if that changed anything
+	@scripts/unchanged-by $(MAKE) --no-print-directory generate
+
+postgres chromium node-packages:
+	@scripts/setup $@
