@@ -5,9 +5,6 @@ package policy
 
 import "time"
 
-// Files is a bundle as people keep it: file name to content.
-type Files map[string]string
-
 // Bundle is a validated bundle, ready to decide with. It is immutable and safe
 // for concurrent use.
 type Bundle struct {
@@ -16,6 +13,10 @@ type Bundle struct {
 	Operations map[string]*Operation
 	Limits     []*Limit         // sorted by id
 	Rules      map[string]*Rule // by @id
+
+	schema   string
+	byAction map[string]*ruleSet
+	mentions []mention
 }
 
 // Path says who holds the vendor credential and acts.
@@ -48,6 +49,8 @@ type Contract struct {
 type SignalContract struct {
 	Sources []string // by name, sorted
 	MaxAge  time.Duration
+
+	verdicts map[string]meaning
 }
 
 // Rule is one Cedar policy.

@@ -34,3 +34,23 @@ const (
 
 // Compromises lists the degrees from lowest to highest.
 var Compromises = []Compromise{Clean, NoDetection, Suspect, Compromised}
+
+// MaxCriticality is the highest criticality, and what a rule sees when none is stated.
+const MaxCriticality = 4
+
+func orUnknown(fact string) string {
+	if fact == "" {
+		return Unknown
+	}
+	return fact
+}
+
+func withUnknown(values []string) []string { return append([]string{Unknown}, values...) }
+
+func compromiseNames() []string {
+	names := make([]string, len(Compromises))
+	for i, degree := range Compromises {
+		names[i] = string(degree)
+	}
+	return names
+}

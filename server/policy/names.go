@@ -1,0 +1,76 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+)
+
+// Names is what exists in a tenant for a bundle to refer to.
+type Names struct {
+	Agents         []string
+	Groups         []string // those that some agent is in
+	Spaces         []string
+	Accounts       map[string]ResourceType // to the type of resource that each holds
+	SignalSources  []string
+	ApproverGroups []string // those that some approver is in
+	// Endpoints and Identities need hold only what Bundle.Resources asks for,
+	// each under the name that a rule sees.
+	Endpoints, Identities []string
+}
+
+// noun is a kind of thing that only the server can look up, as a message names it.
+type noun string
+
+const (
+	nounAgent     noun = "agent named"
+	nounGroup     noun = "agent in the group"
+	nounSpace     noun = "space named"
+	nounAccount   noun = "account named"
+	nounSource    noun = "signal source named"
+	nounApprovers noun = "approver in the group"
+	nounEndpoint  noun = "endpoint whose full, lower-case name is"
+	nounIdentity  noun = "identity whose full, lower-case name is"
+)
+
+// mention is one use of such a thing's name.
+type mention struct {
+	place
+	noun   noun
+	name   string
+	action *Action // for an operation's account: what it must be able to do
+}
+
+func (c *compiler) mention(at place, noun noun, name string) {
+	c.mentions = append(c.mentions, mention{place: at, noun: noun, name: name})
+}
+
+// Resources returns, sorted, the names of the resources of one type that rules mention.
+func (b *Bundle) Resources(t ResourceType) []string {
+	var names []string
+	for _, m := range b.mentions {
+		if m.noun == entityNouns[t.entityType()] {
+			names = append(names, m.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// CheckNames refuses, with Problems, a bundle that names something which does
+// not exist. An empty group counts as missing: nothing tells it from a typo.
+func (b *Bundle) CheckNames(n Names) error {
+	existing := map[noun][]string{
+		nounAgent: n.Agents, nounGroup: n.Groups, nounSpace: n.Spaces, nounAccount: slices.Sorted(maps.Keys(n.Accounts)),
+		nounSource: n.SignalSources, nounApprovers: n.ApproverGroups, nounEndpoint: n.Endpoints, nounIdentity: n.Identities,
+	}
+	var r report
+	for _, m := range b.mentions {
+		switch {
+		case !slices.Contains(existing[m.noun], m.name):
+			r.add(m.place, "there is no %s %q%s", m.noun, m.name, suggest(m.name, existing[m.noun]))
+		case m.action != nil && n.Accounts[m.name] != m.action.Target:
+			r.add(m.place, "account %q holds %s resources, but %s acts on an %s", m.name, n.Accounts[m.name], m.action.Name, m.action.Target)
+		}
+	}
+	return r.err()
+}
