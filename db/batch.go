@@ -16,6 +16,172 @@ var (
 	ErrBatchAlreadyClosed = errors.New("batch already closed")
 )
 
+const admissionFindResources = `-- name: AdmissionFindResources :batchmany
+
+SELECT (n.position - 1)::int AS lookup,
+    r.id, r.account_id, r.provider_id, r.target_id, coalesce(r.hostname, r.username, r.provider_id)::text AS name,
+    r.role, r.privilege_class, r.environment, r.criticality, r.tags, r.source_ids, r.observed_at, r.fresh_until,
+    coalesce((
+        SELECT v.version FROM resource_versions v
+        WHERE v.resource_id = r.id AND (r.version IS NULL OR r.version_at IS NULL OR r.version_at <= v.at)
+    ), r.version, '')::text AS version,
+    ARRAY(
+        SELECT e.id FROM executions e
+        WHERE e.resource_id = r.id AND e.state IN ('PENDING_APPROVAL', 'DISPATCH_COMMITTED', 'INDETERMINATE')
+    )::uuid[] AS unfinished,
+    coalesce(i.status, '')::text AS incident_status,
+    coalesce(i.severity, '')::text AS incident_severity,
+    coalesce(i.source_id, '00000000-0000-0000-0000-000000000000')::uuid AS incident_source_id,
+    coalesce(i.observed_at, '0001-01-01Z')::timestamptz AS incident_observed_at,
+    coalesce(i.fresh_until, '0001-01-01Z')::timestamptz AS incident_fresh_until
+FROM (
+    SELECT unnest($1::text[]) AS kind, unnest($2::text[]) AS name, unnest($3::text[]) AS incident,
+        generate_subscripts($1::text[], 1) AS position
+) n
+CROSS JOIN LATERAL (
+    SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM (
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources a WHERE n.kind = 'hostname' AND a.tenant_id = $4 AND a.hostname = n.name
+        UNION ALL
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources b WHERE n.kind = 'short_name' AND b.tenant_id = $4 AND b.short_name = n.name
+        UNION ALL
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources c WHERE n.kind = 'username' AND c.tenant_id = $4 AND c.username = n.name
+        UNION ALL
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources d WHERE n.kind = 'provider_id' AND d.tenant_id = $4 AND d.provider_id = n.name
+        UNION ALL
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources f
+        WHERE n.kind = 'canonical' AND f.tenant_id = $4 AND f.id = CASE WHEN n.kind = 'canonical' THEN n.name::uuid END
+    ) found
+    WHERE found.retired_at IS NULL
+    LIMIT $5::int
+) r
+LEFT JOIN LATERAL (
+    SELECT named.id, named.tenant_id, named.name, named.status, named.severity, named.source_id, named.observed_at, named.fresh_until FROM incidents named
+    WHERE n.incident <> '' AND named.tenant_id = $4 AND named.name = n.incident AND (
+        SELECT true FROM resources linked
+        WHERE linked.target_id = r.target_id AND (
+            SELECT true FROM incident_resources covered WHERE covered.incident_id = named.id AND covered.resource_id = linked.id
+        )
+        LIMIT 1
+    )
+    LIMIT 1
+) i ON true
+`
+
+type AdmissionFindResourcesBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type AdmissionFindResourcesParams struct {
+	Kinds     []string
+	Names     []string
+	Incidents []string
+	TenantID  uuid.UUID
+	Most      int32
+}
+
+type AdmissionFindResourcesRow struct {
+	Lookup             int32
+	ID                 uuid.UUID
+	AccountID          uuid.UUID
+	ProviderID         string
+	TargetID           uuid.UUID
+	Name               string
+	Role               string
+	PrivilegeClass     string
+	Environment        string
+	Criticality        *int16
+	Tags               []string
+	SourceIDs          []uuid.UUID
+	ObservedAt         time.Time
+	FreshUntil         *time.Time
+	Version            string
+	Unfinished         []uuid.UUID
+	IncidentStatus     string
+	IncidentSeverity   string
+	IncidentSourceID   uuid.UUID
+	IncidentObservedAt time.Time
+	IncidentFreshUntil time.Time
+}
+
+// What the sequencer reads of the fact tables. Every subquery here is one that
+// PostgreSQL cannot flatten into a join, so each stays an index lookup however
+// small the tables were when it was planned. A null time is given as Go's zero.
+func (q *Queries) AdmissionFindResources(ctx context.Context, arg []AdmissionFindResourcesParams) *AdmissionFindResourcesBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.Kinds,
+			a.Names,
+			a.Incidents,
+			a.TenantID,
+			a.Most,
+		}
+		batch.Queue(admissionFindResources, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &AdmissionFindResourcesBatchResults{br, len(arg), false}
+}
+
+func (b *AdmissionFindResourcesBatchResults) Query(f func(int, []AdmissionFindResourcesRow, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		var items []AdmissionFindResourcesRow
+		if b.closed {
+			if f != nil {
+				f(t, items, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		err := func() error {
+			rows, err := b.br.Query()
+			if err != nil {
+				return err
+			}
+			defer rows.Close()
+			for rows.Next() {
+				var i AdmissionFindResourcesRow
+				if err := rows.Scan(
+					&i.Lookup,
+					&i.ID,
+					&i.AccountID,
+					&i.ProviderID,
+					&i.TargetID,
+					&i.Name,
+					&i.Role,
+					&i.PrivilegeClass,
+					&i.Environment,
+					&i.Criticality,
+					&i.Tags,
+					&i.SourceIDs,
+					&i.ObservedAt,
+					&i.FreshUntil,
+					&i.Version,
+					&i.Unfinished,
+					&i.IncidentStatus,
+					&i.IncidentSeverity,
+					&i.IncidentSourceID,
+					&i.IncidentObservedAt,
+					&i.IncidentFreshUntil,
+				); err != nil {
+					return err
+				}
+				items = append(items, i)
+			}
+			return rows.Err()
+		}()
+		if f != nil {
+			f(t, items, err)
+		}
+	}
+}
+
+func (b *AdmissionFindResourcesBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
 const auditEventAppendMany = `-- name: AuditEventAppendMany :batchexec
 INSERT INTO audit_events (tenant_id, at, seq, execution_id, kind, body)
 SELECT $1, $2, unnest($3::bigint[]),
@@ -72,6 +238,394 @@ func (b *AuditEventAppendManyBatchResults) Exec(f func(int, error)) {
 }
 
 func (b *AuditEventAppendManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const chargeListChanged = `-- name: ChargeListChanged :batchmany
+SELECT execution_id, tenant_id, target_id, state, created_at, confirmed_at, created_seq, settled_seq, changed_seq, profile FROM charges WHERE tenant_id = $1 AND changed_seq > $2 ORDER BY changed_seq LIMIT $3
+`
+
+type ChargeListChangedBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ChargeListChangedParams struct {
+	TenantID uuid.UUID
+	AfterSeq int64
+	Most     int32
+}
+
+func (q *Queries) ChargeListChanged(ctx context.Context, arg []ChargeListChangedParams) *ChargeListChangedBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.TenantID,
+			a.AfterSeq,
+			a.Most,
+		}
+		batch.Queue(chargeListChanged, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ChargeListChangedBatchResults{br, len(arg), false}
+}
+
+func (b *ChargeListChangedBatchResults) Query(f func(int, []Charge, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		var items []Charge
+		if b.closed {
+			if f != nil {
+				f(t, items, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		err := func() error {
+			rows, err := b.br.Query()
+			if err != nil {
+				return err
+			}
+			defer rows.Close()
+			for rows.Next() {
+				var i Charge
+				if err := rows.Scan(
+					&i.ExecutionID,
+					&i.TenantID,
+					&i.TargetID,
+					&i.State,
+					&i.CreatedAt,
+					&i.ConfirmedAt,
+					&i.CreatedSeq,
+					&i.SettledSeq,
+					&i.ChangedSeq,
+					&i.Profile,
+				); err != nil {
+					return err
+				}
+				items = append(items, i)
+			}
+			return rows.Err()
+		}()
+		if f != nil {
+			f(t, items, err)
+		}
+	}
+}
+
+func (b *ChargeListChangedBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const chargePutMany = `-- name: ChargePutMany :batchexec
+INSERT INTO charges (tenant_id, created_at, execution_id, target_id, state, confirmed_at, created_seq, settled_seq, changed_seq, profile)
+SELECT $1, $2, unnest($3::uuid[]), unnest($4::uuid[]), unnest($5::text[]),
+    nullif(unnest($6::timestamptz[]), '0001-01-01Z'), unnest($7::bigint[]),
+    nullif(unnest($8::bigint[]), 0), unnest($9::bigint[]), unnest($10::bytea[])
+ON CONFLICT (execution_id) DO UPDATE SET
+    state = excluded.state, confirmed_at = excluded.confirmed_at, changed_seq = excluded.changed_seq,
+    settled_seq = coalesce(charges.settled_seq, excluded.settled_seq)
+`
+
+type ChargePutManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ChargePutManyParams struct {
+	TenantID     uuid.UUID
+	At           time.Time
+	ExecutionIds []uuid.UUID
+	TargetIds    []uuid.UUID
+	States       []string
+	ConfirmedAts []time.Time
+	CreatedSeqs  []int64
+	SettledSeqs  []int64
+	ChangedSeqs  []int64
+	Profiles     [][]byte
+}
+
+// ChargePutMany must be given the charges that free a claim before those that take one.
+func (q *Queries) ChargePutMany(ctx context.Context, arg []ChargePutManyParams) *ChargePutManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.TenantID,
+			a.At,
+			a.ExecutionIds,
+			a.TargetIds,
+			a.States,
+			a.ConfirmedAts,
+			a.CreatedSeqs,
+			a.SettledSeqs,
+			a.ChangedSeqs,
+			a.Profiles,
+		}
+		batch.Queue(chargePutMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ChargePutManyBatchResults{br, len(arg), false}
+}
+
+func (b *ChargePutManyBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ChargePutManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const executionInsertMany = `-- name: ExecutionInsertMany :batchexec
+
+INSERT INTO executions (
+    tenant_id, created_at, updated_at, id, number, first_seq, space_id, agent_id, resource_id, action, path, target,
+    reference, approval_id, plan, last_seq, state, approval_state, attention, due_at, status
+)
+SELECT $1, $2, $2, unnest($3::uuid[]), unnest($4::bigint[]), unnest($5::bigint[]),
+    unnest($6::uuid[]), unnest($7::uuid[]), unnest($8::uuid[]), unnest($9::text[]),
+    unnest($10::text[]), unnest($11::text[]), unnest($12::text[]),
+    nullif(unnest($13::uuid[]), '00000000-0000-0000-0000-000000000000'), unnest($14::bytea[]),
+    unnest($15::bigint[]), unnest($16::text[]), nullif(unnest($17::text[]), ''),
+    nullif(unnest($18::text[]), ''), nullif(unnest($19::timestamptz[]), '0001-01-01Z'), unnest($20::bytea[])
+`
+
+type ExecutionInsertManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ExecutionInsertManyParams struct {
+	TenantID       uuid.UUID
+	At             time.Time
+	IDs            []uuid.UUID
+	Numbers        []int64
+	FirstSeqs      []int64
+	SpaceIds       []uuid.UUID
+	AgentIDs       []uuid.UUID
+	ResourceIds    []uuid.UUID
+	Actions        []string
+	Paths          []string
+	Targets        []string
+	Labels         []string
+	ApprovalIds    []uuid.UUID
+	Plans          [][]byte
+	LastSeqs       []int64
+	States         []string
+	ApprovalStates []string
+	Attentions     []string
+	DueAts         []time.Time
+	Statuses       [][]byte
+}
+
+// Arrays cannot carry nulls from Go, so the zero of each type stands for one.
+func (q *Queries) ExecutionInsertMany(ctx context.Context, arg []ExecutionInsertManyParams) *ExecutionInsertManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.TenantID,
+			a.At,
+			a.IDs,
+			a.Numbers,
+			a.FirstSeqs,
+			a.SpaceIds,
+			a.AgentIDs,
+			a.ResourceIds,
+			a.Actions,
+			a.Paths,
+			a.Targets,
+			a.Labels,
+			a.ApprovalIds,
+			a.Plans,
+			a.LastSeqs,
+			a.States,
+			a.ApprovalStates,
+			a.Attentions,
+			a.DueAts,
+			a.Statuses,
+		}
+		batch.Queue(executionInsertMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ExecutionInsertManyBatchResults{br, len(arg), false}
+}
+
+func (b *ExecutionInsertManyBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ExecutionInsertManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const executionLoadMany = `-- name: ExecutionLoadMany :batchmany
+SELECT id, tenant_id, last_seq, plan, status FROM executions WHERE id = ANY ($1::uuid[])
+`
+
+type ExecutionLoadManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ExecutionLoadManyRow struct {
+	ID       uuid.UUID
+	TenantID uuid.UUID
+	LastSeq  int64
+	Plan     []byte
+	Status   []byte
+}
+
+// ExecutionLoadMany leaves the tenant for the caller to check.
+func (q *Queries) ExecutionLoadMany(ctx context.Context, ids [][]uuid.UUID) *ExecutionLoadManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range ids {
+		vals := []interface{}{
+			a,
+		}
+		batch.Queue(executionLoadMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ExecutionLoadManyBatchResults{br, len(ids), false}
+}
+
+func (b *ExecutionLoadManyBatchResults) Query(f func(int, []ExecutionLoadManyRow, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		var items []ExecutionLoadManyRow
+		if b.closed {
+			if f != nil {
+				f(t, items, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		err := func() error {
+			rows, err := b.br.Query()
+			if err != nil {
+				return err
+			}
+			defer rows.Close()
+			for rows.Next() {
+				var i ExecutionLoadManyRow
+				if err := rows.Scan(
+					&i.ID,
+					&i.TenantID,
+					&i.LastSeq,
+					&i.Plan,
+					&i.Status,
+				); err != nil {
+					return err
+				}
+				items = append(items, i)
+			}
+			return rows.Err()
+		}()
+		if f != nil {
+			f(t, items, err)
+		}
+	}
+}
+
+func (b *ExecutionLoadManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const executionUpdateMany = `-- name: ExecutionUpdateMany :batchexec
+UPDATE executions SET
+    updated_at = $1,
+    last_seq = ($2::bigint[])[array_position($3::uuid[], id)],
+    state = ($4::text[])[array_position($3::uuid[], id)],
+    approval_state = nullif(($5::text[])[array_position($3::uuid[], id)], ''),
+    attention = nullif(($6::text[])[array_position($3::uuid[], id)], ''),
+    due_at = nullif(($7::timestamptz[])[array_position($3::uuid[], id)], '0001-01-01Z'),
+    status = ($8::bytea[])[array_position($3::uuid[], id)]
+WHERE id = ANY ($3::uuid[])
+`
+
+type ExecutionUpdateManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ExecutionUpdateManyParams struct {
+	At             time.Time
+	LastSeqs       []int64
+	IDs            []uuid.UUID
+	States         []string
+	ApprovalStates []string
+	Attentions     []string
+	DueAts         []time.Time
+	Statuses       [][]byte
+}
+
+// ExecutionUpdateMany has no join, which could be planned as a scan of the table.
+func (q *Queries) ExecutionUpdateMany(ctx context.Context, arg []ExecutionUpdateManyParams) *ExecutionUpdateManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.At,
+			a.LastSeqs,
+			a.IDs,
+			a.States,
+			a.ApprovalStates,
+			a.Attentions,
+			a.DueAts,
+			a.Statuses,
+		}
+		batch.Queue(executionUpdateMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ExecutionUpdateManyBatchResults{br, len(arg), false}
+}
+
+func (b *ExecutionUpdateManyBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ExecutionUpdateManyBatchResults) Close() error {
 	b.closed = true
 	return b.br.Close()
 }
@@ -188,6 +742,169 @@ func (b *HeadLockBatchResults) QueryRow(f func(int, HeadLockRow, error)) {
 }
 
 func (b *HeadLockBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const requestGetMany = `-- name: RequestGetMany :batchmany
+SELECT identity, fingerprint, execution_id FROM requests WHERE identity = ANY ($1::uuid[])
+`
+
+type RequestGetManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+func (q *Queries) RequestGetMany(ctx context.Context, identities [][]uuid.UUID) *RequestGetManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range identities {
+		vals := []interface{}{
+			a,
+		}
+		batch.Queue(requestGetMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &RequestGetManyBatchResults{br, len(identities), false}
+}
+
+func (b *RequestGetManyBatchResults) Query(f func(int, []Request, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		var items []Request
+		if b.closed {
+			if f != nil {
+				f(t, items, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		err := func() error {
+			rows, err := b.br.Query()
+			if err != nil {
+				return err
+			}
+			defer rows.Close()
+			for rows.Next() {
+				var i Request
+				if err := rows.Scan(&i.Identity, &i.Fingerprint, &i.ExecutionID); err != nil {
+					return err
+				}
+				items = append(items, i)
+			}
+			return rows.Err()
+		}()
+		if f != nil {
+			f(t, items, err)
+		}
+	}
+}
+
+func (b *RequestGetManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const requestInsertMany = `-- name: RequestInsertMany :batchexec
+INSERT INTO requests (identity, fingerprint, execution_id)
+SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::uuid[])
+`
+
+type RequestInsertManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type RequestInsertManyParams struct {
+	Identities   []uuid.UUID
+	Fingerprints []uuid.UUID
+	ExecutionIds []uuid.UUID
+}
+
+func (q *Queries) RequestInsertMany(ctx context.Context, arg []RequestInsertManyParams) *RequestInsertManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.Identities,
+			a.Fingerprints,
+			a.ExecutionIds,
+		}
+		batch.Queue(requestInsertMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &RequestInsertManyBatchResults{br, len(arg), false}
+}
+
+func (b *RequestInsertManyBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *RequestInsertManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const resourceVersionPutMany = `-- name: ResourceVersionPutMany :batchexec
+INSERT INTO resource_versions (at, resource_id, version)
+SELECT $1, unnest($2::uuid[]), unnest($3::text[])
+ON CONFLICT (resource_id) DO UPDATE SET version = excluded.version, at = excluded.at
+`
+
+type ResourceVersionPutManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ResourceVersionPutManyParams struct {
+	At          time.Time
+	ResourceIds []uuid.UUID
+	Versions    []string
+}
+
+func (q *Queries) ResourceVersionPutMany(ctx context.Context, arg []ResourceVersionPutManyParams) *ResourceVersionPutManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.At,
+			a.ResourceIds,
+			a.Versions,
+		}
+		batch.Queue(resourceVersionPutMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ResourceVersionPutManyBatchResults{br, len(arg), false}
+}
+
+func (b *ResourceVersionPutManyBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ResourceVersionPutManyBatchResults) Close() error {
 	b.closed = true
 	return b.br.Close()
 }

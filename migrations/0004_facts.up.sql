@@ -38,6 +38,7 @@ CREATE TABLE resources (
 -- PostgreSQL keeps a plan that it made while the table was empty. Each lookup
 -- by name therefore has one index that can serve it, and no other index here
 -- may lead with tenant_id unless it is partial.
+CREATE INDEX resources_target ON resources (target_id);
 CREATE INDEX resources_hostname ON resources (tenant_id, hostname) WHERE hostname IS NOT NULL;
 CREATE INDEX resources_short_name ON resources (tenant_id, short_name) WHERE short_name IS NOT NULL;
 CREATE INDEX resources_username ON resources (tenant_id, username) WHERE username IS NOT NULL;

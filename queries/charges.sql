@@ -1,0 +1,25 @@
+-- ChargePutMany must be given the charges that free a claim before those that take one.
+-- name: ChargePutMany :batchexec
+INSERT INTO charges (tenant_id, created_at, execution_id, target_id, state, confirmed_at, created_seq, settled_seq, changed_seq, profile)
+SELECT @tenant_id, @at, unnest(@execution_ids::uuid[]), unnest(@target_ids::uuid[]), unnest(@states::text[]),
+    nullif(unnest(@confirmed_ats::timestamptz[]), '0001-01-01Z'), unnest(@created_seqs::bigint[]),
+    nullif(unnest(@settled_seqs::bigint[]), 0), unnest(@changed_seqs::bigint[]), unnest(@profiles::bytea[])
+ON CONFLICT (execution_id) DO UPDATE SET
+    state = excluded.state, confirmed_at = excluded.confirmed_at, changed_seq = excluded.changed_seq,
+    settled_seq = coalesce(charges.settled_seq, excluded.settled_seq);
+
+-- name: ChargeListChanged :batchmany
+SELECT * FROM charges WHERE tenant_id = @tenant_id AND changed_seq > @after_seq ORDER BY changed_seq LIMIT @most;
+
+-- ChargeListUnresolved reads the claims index, which is small, and not the tenant's whole ledger.
+-- name: ChargeListUnresolved :many
+SELECT * FROM charges WHERE state = 'UNRESOLVED' AND tenant_id::text = (@tenant_id::uuid)::text;
+
+-- ChargeLastSeqBeyond finds the newest confirmation that no window reaches.
+-- name: ChargeLastSeqBeyond :one
+SELECT coalesce((
+    SELECT c.changed_seq FROM charges c
+    WHERE c.tenant_id = @tenant_id
+        AND c.confirmed_at <= (SELECT h.at FROM heads h WHERE h.tenant_id = @tenant_id) - make_interval(secs => @seconds::float8)
+    ORDER BY c.changed_seq DESC LIMIT 1
+), 0)::bigint;

@@ -1,0 +1,44 @@
+-- Arrays cannot carry nulls from Go, so the zero of each type stands for one.
+
+-- name: ExecutionInsertMany :batchexec
+INSERT INTO executions (
+    tenant_id, created_at, updated_at, id, number, first_seq, space_id, agent_id, resource_id, action, path, target,
+    reference, approval_id, plan, last_seq, state, approval_state, attention, due_at, status
+)
+SELECT @tenant_id, @at, @at, unnest(@ids::uuid[]), unnest(@numbers::bigint[]), unnest(@first_seqs::bigint[]),
+    unnest(@space_ids::uuid[]), unnest(@agent_ids::uuid[]), unnest(@resource_ids::uuid[]), unnest(@actions::text[]),
+    unnest(@paths::text[]), unnest(@targets::text[]), unnest(@labels::text[]),
+    nullif(unnest(@approval_ids::uuid[]), '00000000-0000-0000-0000-000000000000'), unnest(@plans::bytea[]),
+    unnest(@last_seqs::bigint[]), unnest(@states::text[]), nullif(unnest(@approval_states::text[]), ''),
+    nullif(unnest(@attentions::text[]), ''), nullif(unnest(@due_ats::timestamptz[]), '0001-01-01Z'), unnest(@statuses::bytea[]);
+
+-- ExecutionUpdateMany has no join, which could be planned as a scan of the table.
+-- name: ExecutionUpdateMany :batchexec
+UPDATE executions SET
+    updated_at = @at,
+    last_seq = (@last_seqs::bigint[])[array_position(@ids::uuid[], id)],
+    state = (@states::text[])[array_position(@ids::uuid[], id)],
+    approval_state = nullif((@approval_states::text[])[array_position(@ids::uuid[], id)], ''),
+    attention = nullif((@attentions::text[])[array_position(@ids::uuid[], id)], ''),
+    due_at = nullif((@due_ats::timestamptz[])[array_position(@ids::uuid[], id)], '0001-01-01Z'),
+    status = (@statuses::bytea[])[array_position(@ids::uuid[], id)]
+WHERE id = ANY (@ids::uuid[]);
+
+-- ExecutionLoadMany leaves the tenant for the caller to check.
+-- name: ExecutionLoadMany :batchmany
+SELECT id, tenant_id, last_seq, plan, status FROM executions WHERE id = ANY (@ids::uuid[]);
+
+-- name: ExecutionLoad :one
+SELECT tenant_id, last_seq, plan, status, clock_timestamp()::timestamptz AS now FROM executions WHERE id = @id;
+
+-- name: ExecutionOfApproval :one
+SELECT id FROM executions WHERE approval_id = @approval_id::uuid;
+
+-- name: ExecutionCountHeld :one
+SELECT count(*) FROM executions WHERE agent_id = @agent_id AND approval_state IN ('PENDING', 'APPROVED');
+
+-- name: ExecutionListDue :many
+SELECT id, tenant_id FROM executions WHERE due_at <= now() ORDER BY due_at LIMIT @most;
+
+-- name: ExecutionListSeqs :many
+SELECT id, last_seq FROM executions WHERE id = ANY (@ids::uuid[]);

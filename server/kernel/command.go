@@ -1,0 +1,146 @@
+package kernel
+
+import (
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// CommandKind names a command, and is the kind of the event that records it.
+type CommandKind string
+
+// The commands.
+const (
+	Admit    CommandKind = "execution.admitted"  // decide a new request
+	Join     CommandKind = "execution.joined"    // another reference for the same unfinished intent
+	Decide   CommandKind = "execution.decided"   // a person approves or refuses
+	Use      CommandKind = "execution.resumed"   // a Gate caller comes for an approved grant
+	Withdraw CommandKind = "execution.withdrawn" // the caller gives up a held request
+	Expire   CommandKind = "execution.expired"   // a deadline has passed
+	Settle   CommandKind = "execution.settled"   // something was learned about the outcome
+)
+
+// Command is everything that a step depends on, besides the time, the active
+// bundles, the ledger and the execution itself.
+type Command struct {
+	Kind     CommandKind `json:"-"`
+	Proposal *Proposal   `json:"proposal,omitzero"` // Admit
+	Request  *Request    `json:"request,omitzero"`  // Join
+	Vote     *Vote       `json:"vote,omitzero"`     // Decide
+	Recheck  *Recheck    `json:"recheck,omitzero"`  // Decide, Use
+	Finding  *Finding    `json:"finding,omitzero"`  // Settle
+	Timing   Timing      `json:"timing,omitzero"`   // Admit, Decide, Use
+	// SecretDigest is of the report secret that a grant would carry.
+	SecretDigest string `json:"secret_digest,omitempty"`
+}
+
+// Proposal is a new request, with who asks and what is known of its target.
+type Proposal struct {
+	Agent       Agent     `json:"agent"`
+	ExecutionID uuid.UUID `json:"execution_id"`
+	Facts       Facts     `json:"facts"`
+	Number      int64     `json:"number"`
+	Request     Request   `json:"request"`
+	TenantID    uuid.UUID `json:"tenant_id"`
+}
+
+// Recheck is what is true now of a held plan.
+type Recheck struct {
+	Agent *Agent `json:"agent"` // nil if it, or the token that it asked with, was withdrawn
+	Facts *Facts `json:"facts"` // nil if the resource is gone
+	// Approvers are those who have voted or are voting, and who may now decide in the plan's space.
+	Approvers []Approver `json:"approvers"`
+}
+
+// Timing is the tenant's deadlines, in seconds.
+type Timing struct {
+	Act      int `json:"act"`
+	Approval int `json:"approval"`
+	Report   int `json:"report"`
+	Send     int `json:"send"`
+}
+
+func after(t time.Time, seconds int) time.Time { return t.Add(time.Duration(seconds) * time.Second) }
+
+// Step is what a command does.
+type Step struct {
+	Command     Command
+	Before      *Execution // nil for Admit
+	After       *Execution
+	Transitions []State // the states entered, in order
+	Bundle      string  // the hash of the bundle that decided, if one did
+	// Refusal is the caller's answer when the step records something that was not accepted.
+	Refusal error
+	now     time.Time
+}
+
+// errNothingToDo ends a command that leaves no step.
+var errNothingToDo = errors.New("nothing to do")
+
+func (s *Step) unless(err error) (*Step, error) {
+	switch {
+	case err == nil:
+		return s, nil
+	case errors.Is(err, errNothingToDo):
+		return nil, nil //nolint:nilnil // Apply documents this.
+	default:
+		return nil, err
+	}
+}
+
+func (s *Step) enter(states ...State) {
+	s.Transitions = append(s.Transitions, states...)
+	s.After.State = states[len(states)-1]
+}
+
+// Dispatches reports whether this step commits the command, to be sent or granted.
+func (s *Step) Dispatches() bool {
+	return s.After.Dispatch != nil && (s.Before == nil || s.Before.Dispatch == nil)
+}
+
+// Charge returns the execution's ledger entry if this step makes or changes it.
+func (s *Step) Charge() *Charge {
+	if s.After.Charge == "" || s.Before != nil && s.Before.Charge == s.After.Charge {
+		return nil
+	}
+	plan := s.After.Plan
+	charge := &Charge{
+		Execution: plan.ExecutionID,
+		Target:    plan.Facts.Resource.TargetID,
+		State:     s.After.Charge,
+		Profile:   plan.profile(s.After.Dispatch.Groups, s.After.Approval != nil),
+	}
+	if charge.State == Confirmed {
+		charge.ConfirmedAt = s.now
+	}
+	return charge
+}
+
+// Record is a step as the log keeps it: the inputs, to decide again, and the
+// result, to compare with.
+type Record struct {
+	Bundle    string    `json:"bundle,omitempty"`
+	Command   Command   `json:"command"`
+	Execution uuid.UUID `json:"execution"`
+	Kernel    int       `json:"kernel"`
+	Number    int64     `json:"number"`
+	PlanHash  string    `json:"plan_hash"`
+	// Reopened is the execution before the step, if it was closed. A reader of
+	// the log can therefore forget each execution as it closes.
+	Reopened    *Execution `json:"reopened,omitzero"`
+	Status      Status     `json:"status"`
+	Transitions []State    `json:"transitions"`
+}
+
+// Record returns the step's entry for the log.
+func (s *Step) Record() Record {
+	r := Record{
+		Bundle: s.Bundle, Command: s.Command, Execution: s.After.Plan.ExecutionID, Kernel: Version,
+		Number: s.After.Plan.Number, PlanHash: s.After.PlanHash, Status: s.After.Status, Transitions: s.Transitions,
+	}
+	if s.Before != nil && s.Before.Closed() {
+		r.Reopened = s.Before
+	}
+	return r
+}

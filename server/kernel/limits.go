@@ -1,0 +1,146 @@
+package kernel
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"interlock/server/policy"
+)
+
+// bindingLimits returns the limits that bind each space, sorted by id: its own,
+// and every other space's tenant, group and account limits.
+func bindingLimits(bundles map[uuid.UUID]*policy.Bundle) map[uuid.UUID][]*policy.Limit {
+	binding := map[uuid.UUID][]*policy.Limit{}
+	for space := range bundles {
+		var limits []*policy.Limit
+		for owner, bundle := range bundles {
+			for _, limit := range bundle.Limits {
+				shared := limit.Scope != policy.ScopeSpace && limit.Scope != policy.ScopeAgent
+				if (owner == space || shared) && !slices.Contains(limits, limit) {
+					limits = append(limits, limit)
+				}
+			}
+		}
+		slices.SortFunc(limits, func(a, b *policy.Limit) int { return cmp.Compare(a.ID, b.ID) })
+		binding[space] = limits
+	}
+	return binding
+}
+
+// hasRoom reports whether one more charge would stay within a limit.
+func (l *Ledger) hasRoom(limit *policy.Limit, target uuid.UUID, p *Profile) bool {
+	if !limit.Covers(p.Action, p.Facts) {
+		return true
+	}
+	m := l.meter(limit)
+	for holder := range holders(limit.Scope, p) {
+		used := m.used[holder]
+		if limit.CountExecutions || m.targets[holding{holder, target}] == 0 {
+			used++
+		}
+		if used > limit.Max {
+			return false
+		}
+	}
+	return true
+}
+
+// holder is whoever has an allowance under a limit: the tenant, or one space,
+// agent, account or group.
+type holder struct {
+	id    uuid.UUID
+	group string
+}
+
+// holders yields those whose allowance a charge uses. An agent in several
+// groups uses each one's.
+func holders(scope policy.Scope, p *Profile) iter.Seq[holder] {
+	return func(yield func(holder) bool) {
+		switch scope {
+		case policy.ScopeTenant:
+			yield(holder{})
+		case policy.ScopeSpace:
+			yield(holder{id: p.Space})
+		case policy.ScopeAgent:
+			yield(holder{id: p.Agent})
+		case policy.ScopeAccount:
+			yield(holder{id: p.Account})
+		case policy.ScopeGroup:
+			for _, group := range p.Groups {
+				if !yield(holder{group: group}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// meter is one limit's running totals, so that a check never scans its window.
+type meter struct {
+	limit   *policy.Limit
+	oldest  int // position of the first confirmed charge still in the window
+	used    map[holder]int
+	targets map[holding]int // charges by target, when distinct targets are counted
+}
+
+type holding struct {
+	holder holder
+	target uuid.UUID
+}
+
+// meter returns a limit's meter, counting the past if the limit is new.
+func (l *Ledger) meter(limit *policy.Limit) *meter {
+	if m := l.meters[limit]; m != nil {
+		return m
+	}
+	first, _ := slices.BinarySearchFunc(l.confirmed, l.now-limit.Window.Microseconds()+1, func(e entry, at int64) int { return cmp.Compare(e.at, at) })
+	m := &meter{limit: limit, oldest: l.forgotten + first, used: map[holder]int{}, targets: map[holding]int{}}
+	for _, e := range l.confirmed[first:] {
+		m.count(e, +1)
+	}
+	for _, e := range l.unresolved {
+		m.count(e, +1)
+	}
+	l.meters[limit] = m
+	return m
+}
+
+// keepMeters drops the meters of limits that no longer bind anyone.
+func (l *Ledger) keepMeters(binding map[uuid.UUID][]*policy.Limit) {
+	active := slices.Concat(slices.Collect(maps.Values(binding))...)
+	maps.DeleteFunc(l.meters, func(limit *policy.Limit, _ *meter) bool { return !slices.Contains(active, limit) })
+}
+
+// roll takes out the confirmed charges that have left the window.
+func (m *meter) roll(l *Ledger) {
+	for _, e := range l.confirmed[m.oldest-l.forgotten:] {
+		if e.at+m.limit.Window.Microseconds() > l.now {
+			return
+		}
+		m.count(e, -1)
+		m.oldest++
+	}
+}
+
+// count adds a charge to the totals, or takes it out. A review limit is about
+// unattended actions, so it passes over approved ones.
+func (m *meter) count(e entry, by int) {
+	if m.limit.Review && e.profile.Approved || !m.limit.Covers(e.profile.Action, e.profile.Facts) {
+		return
+	}
+	for holder := range holders(m.limit.Scope, e.profile) {
+		if !m.limit.CountExecutions {
+			key := holding{holder, e.target}
+			before := m.targets[key]
+			tally(m.targets, key, by)
+			if before > 0 && before+by > 0 {
+				continue
+			}
+		}
+		tally(m.used, holder, by)
+	}
+}

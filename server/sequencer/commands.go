@@ -1,0 +1,141 @@
+package sequencer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"interlock/db"
+	"interlock/server/audit"
+	"interlock/server/fault"
+	"interlock/server/kernel"
+	"interlock/server/policy"
+)
+
+// ErrNoExecution is also the answer for another tenant's or agent's execution.
+var ErrNoExecution = fault.New(fault.NotFound, "there is no such execution")
+
+// on runs a command about one execution, after its deadlines are applied.
+func on(execution uuid.UUID, run func(*batch, *row) (Result, error)) *job {
+	return &job{execution: execution, run: func(b *batch) (Result, error) {
+		r, err := b.execution(execution)
+		if err != nil {
+			return Result{}, err
+		}
+		return run(b, r)
+	}}
+}
+
+// Decide takes a person's vote on a held execution.
+func (s *Sequencer) Decide(tenant, execution uuid.UUID, vote kernel.Vote) (Result, error) {
+	return s.do(tenant, on(execution, func(b *batch, r *row) (Result, error) {
+		if err := b.stop(&r.Plan.Agent, r.Plan.Action); err != nil && vote.Approve && r.State == kernel.PendingApproval {
+			return Result{}, err
+		}
+		command := kernel.Command{Kind: kernel.Decide, Vote: &vote, Recheck: b.recheck(r, vote.Person), Timing: b.timing}
+		return b.step(r, command, audit.Actor{Kind: audit.ByPerson, ID: vote.Person, Name: vote.Name})
+	}))
+}
+
+// Withdraw ends a held execution at its own agent's wish.
+func (s *Sequencer) Withdraw(caller Caller, execution uuid.UUID) (Result, error) {
+	return s.do(caller.Tenant, on(execution, func(b *batch, r *row) (Result, error) {
+		agent, err := b.caller(caller.Token, b.Now)
+		if err != nil {
+			return Result{}, err
+		}
+		if agent.ID != r.Plan.Agent.ID {
+			return Result{}, ErrNoExecution
+		}
+		return b.step(r, kernel.Command{Kind: kernel.Withdraw}, actorOf(agent))
+	}))
+}
+
+// Settle applies a finding whose evidence has been verified. Repeating one changes nothing.
+func (s *Sequencer) Settle(plan *kernel.Plan, finding kernel.Finding, actor audit.Actor) (Result, error) {
+	j := on(plan.ExecutionID, func(b *batch, r *row) (Result, error) {
+		return b.step(r, kernel.Command{Kind: kernel.Settle, Finding: &finding}, actor)
+	})
+	j.plan = plan
+	return s.do(plan.TenantID, j)
+}
+
+// Standing returns an agent as it is now, and its space's active bundle, if any.
+func (s *Sequencer) Standing(caller Caller) (agent *kernel.Agent, bundle *policy.Bundle, err error) {
+	_, err = s.do(caller.Tenant, &job{sheddable: true, run: func(b *batch) (Result, error) {
+		var err error
+		if agent, err = b.caller(caller.Token, b.Now); err == nil {
+			bundle = b.bundles[agent.SpaceID]
+		}
+		return Result{}, err
+	}})
+	return agent, bundle, err
+}
+
+func expire(execution uuid.UUID) *job {
+	return on(execution, func(b *batch, r *row) (Result, error) { return b.result(r), nil })
+}
+
+// Expire applies an execution's deadline, if it has passed.
+func (s *Sequencer) Expire(tenant, execution uuid.UUID) (Result, error) {
+	return s.do(tenant, expire(execution))
+}
+
+// ExpireDue applies every tenant's passed deadlines. Any replica may call it at any time.
+func (s *Sequencer) ExpireDue(ctx context.Context) error {
+	const page = 2000
+	for {
+		due, err := db.New(s.pool).ExecutionListDue(ctx, page)
+		if err != nil {
+			return fmt.Errorf("list passed deadlines: %w", err)
+		}
+		jobs := make([]*job, len(due))
+		for i, e := range due {
+			jobs[i] = expire(e.ID)
+			s.lane(e.TenantID).enqueue(jobs[i])
+		}
+		for _, j := range jobs {
+			if <-j.done; err == nil {
+				err = j.err
+			}
+		}
+		if err != nil || len(due) < page {
+			return err
+		}
+	}
+}
+
+// recheck gathers what is true now of a held plan, and of those who vote on it.
+func (b *batch) recheck(r *row, voters ...uuid.UUID) *kernel.Recheck {
+	plan, now := r.Plan, &kernel.Recheck{}
+	if r.State != kernel.PendingApproval {
+		return now
+	}
+	for _, vote := range r.Approval.Votes {
+		if !slices.Contains(voters, vote.Person) {
+			voters = append(voters, vote.Person)
+		}
+	}
+	for _, person := range voters {
+		if approver, ok := b.approver(person, plan.Agent.SpaceID); ok {
+			now.Approvers = append(now.Approvers, approver)
+		}
+	}
+	t, ok := b.tokens[plan.Agent.TokenID]
+	if !ok {
+		return now
+	}
+	now.Agent = t.agent
+
+	l := &lookup{kind: string(kernel.ByCanonical), name: plan.Facts.Resource.ID.String(), incident: plan.Request.Claims.IncidentID}
+	b.wantSignals(l, t.agent, plan.Request.Operation)
+	p := db.NewPipeline(b.conn)
+	b.failure = errors.Join(b.send(p, b.readResources(p, []*lookup{l})), b.readSignals([]*lookup{l}))
+	if found := b.facts(l, t.agent); len(found) == 1 {
+		now.Facts = &found[0]
+	}
+	return now
+}

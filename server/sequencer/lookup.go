@@ -1,0 +1,161 @@
+package sequencer
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"interlock/db"
+	"interlock/server/kernel"
+	"interlock/server/policy"
+)
+
+// maxFitting is how many resources are read for one name. A name that fits
+// more is refused, since the rest could hide a second match.
+const maxFitting = 100
+
+// lookup is a search of the fact tables for one name.
+type lookup struct {
+	kind, name, incident string
+	signalSources        []*db.ConfigSourcesRow
+
+	rows    []db.AdmissionFindResourcesRow
+	signals map[uuid.UUID][]foundSignal // by resource
+}
+
+type foundSignal struct {
+	source *db.ConfigSourcesRow
+	db.AdmissionFindSignalsRow
+}
+
+func lookupOf(r *kernel.Request) *lookup {
+	l := &lookup{kind: string(r.Target.Kind), name: r.Target.Value, incident: r.Claims.IncidentID}
+	if r.Target.Kind == kernel.ByHostname && !strings.Contains(l.name, ".") {
+		l.kind = "short_name"
+	}
+	return l
+}
+
+func (b *batch) readResources(p *db.Pipeline, lookups []*lookup) func() error {
+	if len(lookups) == 0 {
+		return nil
+	}
+	params := db.AdmissionFindResourcesParams{TenantID: b.tenant, Most: maxFitting + 1}
+	for _, l := range lookups {
+		params.Kinds = append(params.Kinds, l.kind)
+		params.Names = append(params.Names, l.name)
+		params.Incidents = append(params.Incidents, l.incident)
+	}
+	found := p.AdmissionFindResources(b.ctx, []db.AdmissionFindResourcesParams{params})
+	return func() error {
+		rows, err := only(found.Query)
+		for i := range rows {
+			l := lookups[rows[i].Lookup]
+			l.rows = append(l.rows, rows[i])
+		}
+		return err
+	}
+}
+
+// wantSignals notes the sources that an operation's contract names, and reports whether there are any.
+func (b *batch) wantSignals(l *lookup, agent *kernel.Agent, operation string) bool {
+	bundle := b.bundles[agent.SpaceID]
+	if bundle == nil || bundle.Operations[operation] == nil || bundle.Operations[operation].Contract.Signal == nil {
+		return false
+	}
+	for _, name := range bundle.Operations[operation].Contract.Signal.Sources {
+		if source := b.sourcesByName[name]; source != nil {
+			l.signalSources = append(l.signalSources, source)
+		}
+	}
+	return true
+}
+
+func (b *batch) readSignals(lookups []*lookup) error {
+	type question struct {
+		lookup   *lookup
+		resource uuid.UUID
+		source   *db.ConfigSourcesRow
+	}
+	var questions []question
+	var targets, sources []uuid.UUID
+	for _, l := range lookups {
+		l.signals = map[uuid.UUID][]foundSignal{}
+		for i := range l.rows {
+			for _, source := range l.signalSources {
+				questions = append(questions, question{l, l.rows[i].ID, source})
+				targets, sources = append(targets, l.rows[i].TargetID), append(sources, source.ID)
+			}
+		}
+	}
+	if len(questions) == 0 {
+		return nil
+	}
+	rows, err := db.New(b.conn).AdmissionFindSignals(b.ctx, targets, sources)
+	if err != nil {
+		return fmt.Errorf("read signals: %w", err)
+	}
+	for i := range rows {
+		q := questions[rows[i].Lookup]
+		q.lookup.signals[q.resource] = append(q.lookup.signals[q.resource], foundSignal{q.source, rows[i]})
+	}
+	return nil
+}
+
+// facts returns what is known of each resource that a lookup found.
+func (b *batch) facts(l *lookup, agent *kernel.Agent) []kernel.Facts {
+	all := make([]kernel.Facts, len(l.rows))
+	for i := range l.rows {
+		r := &l.rows[i]
+		all[i].Resource = b.resource(r)
+		if r.IncidentSourceID != uuid.Nil {
+			all[i].Incident = &kernel.Incident{
+				ID: l.incident, Status: r.IncidentStatus, Severity: r.IncidentSeverity, Source: b.source(r.IncidentSourceID),
+				ObservedAt: r.IncidentObservedAt, FreshUntil: r.IncidentFreshUntil,
+			}
+		}
+		for _, s := range l.signals[r.ID] {
+			all[i].Signals = append(all[i].Signals, kernel.Signal{
+				Source: b.source(s.source.ID), AttestsLiveness: s.source.AttestsLiveness,
+				Vouches: covers(s.source.AgentIDs, agent.ID) && covers(s.source.AccountIDs, s.AccountID),
+				EventID: s.SourceEventID, Verdict: s.Verdict, Confidence: int(s.Confidence),
+				Producer: s.ProducerName, ProducerVersion: s.ProducerVersion,
+				ObservedAt: s.ObservedAt, ReceivedAt: s.ReceivedAt, ExpiresAt: orZero(s.ExpiresAt),
+			})
+		}
+	}
+	return all
+}
+
+func (b *batch) resource(r *db.AdmissionFindResourcesRow) kernel.Resource {
+	resource := kernel.Resource{
+		ID: r.ID, TargetID: r.TargetID, ProviderID: r.ProviderID, Name: r.Name, Version: r.Version,
+		ObservedAt: r.ObservedAt, FreshUntil: orZero(r.FreshUntil),
+		Facts: policy.Facts{Role: r.Role, PrivilegeClass: r.PrivilegeClass, Environment: r.Environment, Tags: r.Tags},
+	}
+	if a := b.accounts[r.AccountID]; a != nil {
+		resource.Account = kernel.Account{
+			ID: a.ID, Name: a.Name, Provider: a.Provider,
+			Type: policy.ResourceType(a.ResourceType), Precondition: kernel.Precondition(a.Precondition),
+		}
+	}
+	if r.Criticality != nil {
+		resource.Facts.Criticality = new(int(*r.Criticality))
+	}
+	if settled, ok := b.versions[r.ID]; ok {
+		resource.Version = settled
+	}
+	for _, id := range r.SourceIDs {
+		resource.Sources = append(resource.Sources, b.source(id))
+	}
+	return resource
+}
+
+func orZero(t *time.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return *t
+}

@@ -1,0 +1,139 @@
+package sequencer
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"interlock/db"
+	"interlock/server/kernel"
+)
+
+// lockAndRead takes the tenant's lock and reads what the jobs need. New
+// requests and settlements take one round trip; re-sends and signals take more.
+func (b *batch) lockAndRead(jobs []*job) error {
+	var (
+		lookups    []*lookup
+		identities []uuid.UUID
+		named      []uuid.UUID
+		plans      = map[uuid.UUID]*kernel.Plan{}
+	)
+	for _, j := range jobs {
+		if j.ask != nil {
+			j.ask.lookup = lookupOf(j.ask.request)
+			lookups, identities = append(lookups, j.ask.lookup), append(identities, j.ask.identity)
+		} else if j.execution != uuid.Nil {
+			named, plans[j.execution] = append(named, j.execution), j.plan
+		}
+	}
+
+	p := db.NewPipeline(b.conn)
+	p.Begin()
+	err := b.send(p,
+		b.lock(b.ctx, p),
+		b.catchUp(b.ctx, p, b.tenant),
+		b.readRequests(p, identities),
+		b.readResources(p, lookups),
+		b.readExecutions(p, named, plans),
+	)
+	if err != nil {
+		return err
+	}
+	if b.behind {
+		return errBehind
+	}
+	if b.version != b.ConfigVersion {
+		if err := b.reconfigure(b.ctx, db.New(b.conn), b.tenant); err != nil {
+			return err
+		}
+	}
+	if b.Now.Before(b.latest) {
+		b.Now = b.latest
+	}
+	b.latest = b.Now
+	return b.readRelated(jobs)
+}
+
+// readRelated reads what only the first round trip could name: the executions
+// that requests may repeat or join, and signals about the resources found.
+func (b *batch) readRelated(jobs []*job) error {
+	var wanted []uuid.UUID
+	var signalled []*lookup
+	for _, j := range jobs {
+		if j.ask == nil {
+			continue
+		}
+		if known, ok := b.requests[j.ask.identity]; ok {
+			wanted = append(wanted, known.ExecutionID)
+			continue
+		}
+		for i := range j.ask.lookup.rows {
+			wanted = append(wanted, j.ask.lookup.rows[i].Unfinished...)
+		}
+		if t, ok := b.tokens[j.ask.token]; ok && b.wantSignals(j.ask.lookup, t.agent, j.ask.request.Operation) {
+			signalled = append(signalled, j.ask.lookup)
+		}
+	}
+	if len(wanted) > 0 {
+		p := db.NewPipeline(b.conn)
+		if err := b.send(p, b.readExecutions(p, wanted, nil)); err != nil {
+			return err
+		}
+	}
+	return b.readSignals(signalled)
+}
+
+// send makes one round trip, and gives each reader its results in turn.
+func (b *batch) send(p *db.Pipeline, readers ...func() error) error {
+	var readErr error
+	err := p.Send(b.ctx, func() {
+		for _, read := range readers {
+			if read != nil && readErr == nil {
+				readErr = read()
+			}
+		}
+	})
+	if err := errors.Join(err, readErr); err != nil {
+		return fmt.Errorf("read for a batch: %w", err)
+	}
+	return nil
+}
+
+func (b *batch) readRequests(p *db.Pipeline, identities []uuid.UUID) func() error {
+	if len(identities) == 0 {
+		return nil
+	}
+	known := p.RequestGetMany(b.ctx, [][]uuid.UUID{identities})
+	return func() error {
+		rows, err := only(known.Query)
+		for _, r := range rows {
+			b.requests[r.Identity] = r
+		}
+		return err
+	}
+}
+
+func (b *batch) readExecutions(p *db.Pipeline, ids []uuid.UUID, plans map[uuid.UUID]*kernel.Plan) func() error {
+	if len(ids) == 0 {
+		return nil
+	}
+	stored := p.ExecutionLoadMany(b.ctx, [][]uuid.UUID{ids})
+	return func() error {
+		rows, err := only(stored.Query)
+		if err != nil {
+			return err
+		}
+		for _, r := range rows {
+			if r.TenantID != b.tenant {
+				continue
+			}
+			e, err := decodeExecution(plans[r.ID], r.Plan, r.Status)
+			if err != nil {
+				return fmt.Errorf("execution %s: %w", r.ID, err)
+			}
+			b.executions[r.ID] = &row{Execution: e, lastSeq: r.LastSeq}
+		}
+		return nil
+	}
+}
