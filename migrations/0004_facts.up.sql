@@ -2,7 +2,10 @@ CREATE TABLE sources (
     id               uuid PRIMARY KEY,
     tenant_id        uuid NOT NULL REFERENCES tenants,
     name             text NOT NULL,
-    kind             text NOT NULL CHECK (kind IN ('inventory', 'incident', 'signal')),
+    -- A manual source is built in, has no token, and holds what people enter or import.
+    kind             text NOT NULL CHECK (kind IN ('inventory', 'incident', 'signal', 'manual')),
+    rank             integer NOT NULL, -- where inventory sources disagree, the higher wins
+    fresh_seconds    integer NOT NULL, -- for inventory and incidents; zero means until changed
     account_ids      uuid[] NOT NULL DEFAULT '{}', -- whose resources it may describe; none means all
     agent_ids        uuid[] NOT NULL DEFAULT '{}', -- for whom its signals count; none means all
     attests_liveness boolean NOT NULL DEFAULT false,
@@ -33,7 +36,8 @@ CREATE TABLE resources (
     observed_at     timestamptz NOT NULL, -- the oldest of their observations
     fresh_until     timestamptz, -- null means until changed
     retired_at      timestamptz,
-    UNIQUE (provider_id, account_id)
+    records         bytea NOT NULL, -- JSON: what each source said, from which the columns above are merged
+    UNIQUE (account_id, provider_id)
 );
 -- PostgreSQL keeps a plan that it made while the table was empty. Each lookup
 -- by name therefore has one index that can serve it, and no other index here
@@ -42,6 +46,11 @@ CREATE INDEX resources_target ON resources (target_id);
 CREATE INDEX resources_hostname ON resources (tenant_id, hostname) WHERE hostname IS NOT NULL;
 CREATE INDEX resources_short_name ON resources (tenant_id, short_name) WHERE short_name IS NOT NULL;
 CREATE INDEX resources_username ON resources (tenant_id, username) WHERE username IS NOT NULL;
+
+CREATE TABLE classifications (
+    account_id uuid PRIMARY KEY REFERENCES accounts,
+    rules      jsonb NOT NULL
+);
 
 CREATE TABLE incidents (
     id          uuid PRIMARY KEY,

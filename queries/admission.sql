@@ -31,7 +31,10 @@ CROSS JOIN LATERAL (
         UNION ALL
         SELECT * FROM resources c WHERE n.kind = 'username' AND c.tenant_id = @tenant_id AND c.username = n.name
         UNION ALL
-        SELECT * FROM resources d WHERE n.kind = 'provider_id' AND d.tenant_id = @tenant_id AND d.provider_id = n.name
+        SELECT d.* FROM accounts CROSS JOIN LATERAL (
+            SELECT * FROM resources held WHERE held.account_id = accounts.id AND held.provider_id = n.name LIMIT 1
+        ) d
+        WHERE n.kind = 'provider_id' AND accounts.tenant_id = @tenant_id
         UNION ALL
         SELECT * FROM resources f
         WHERE n.kind = 'canonical' AND f.tenant_id = @tenant_id AND f.id = CASE WHEN n.kind = 'canonical' THEN n.name::uuid END

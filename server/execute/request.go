@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"interlock/server/fault"
@@ -64,13 +63,15 @@ func ParseRequest(raw []byte) (*kernel.Request, error) {
 	switch {
 	case len(r.Operation) > 80 || !operationSyntax.MatchString(r.Operation):
 		return nil, fault.Invalid("operation_ref", "must name an operation, such as endpoint.isolate: a lower-case letter, then up to 79 of a-z, 0-9, '_', '.' and '-'")
+	case body.Target == nil:
+		return nil, fault.Invalid("target", `is required, such as {"kind": "hostname", "value": "ws1.example.com"}`)
 	case r.Reference == "" && r.IdempotencyKey == "":
 		return nil, fault.Invalid("reference", "is required unless idempotency_key is given; use something that stays the same on a retry, such as the ticket's id")
 	case body.SyntheticDemo.OrZero():
 		return nil, fault.Invalid("synthetic_demo", "must be false or absent; every request is real")
 	}
 	var targetErr error
-	r.Target, targetErr = parseTarget(body.Target)
+	r.Target, targetErr = body.Target.Normalize("target")
 	return r, cmp.Or(
 		targetErr,
 		wire.Line("reference", r.Reference, 200),
@@ -79,17 +80,6 @@ func ParseRequest(raw []byte) (*kernel.Request, error) {
 		checkClaims(&r.Claims),
 		checkCase(r.Case),
 	)
-}
-
-func parseTarget(t *kernel.Target) (kernel.Target, error) {
-	if t == nil {
-		return kernel.Target{}, fault.Invalid("target", `is required, such as {"kind": "hostname", "value": "ws1.example.com"}`)
-	}
-	if !slices.Contains([]kernel.TargetKind{kernel.ByHostname, kernel.ByUsername, kernel.ByProviderID, kernel.ByCanonical}, t.Kind) {
-		return kernel.Target{}, fault.Invalid("target.kind", "must be hostname, username, provider_id or canonical")
-	}
-	value, err := t.Kind.Normalize("target.value", t.Value)
-	return kernel.Target{Kind: t.Kind, Value: value}, err
 }
 
 func checkClaims(c *kernel.Claims) error {

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -67,35 +68,46 @@ func Operation(bundle *policy.Bundle, r *Request) (*policy.Operation, error) {
 }
 
 // Resolve picks, from the live resources that a name fits, the one that an
-// operation acts on. It never guesses: resources in different accounts are the
-// same machine only if they are linked, or if the caller gave their full name.
+// operation acts on: that of its first account to hold any. It never guesses.
 func Resolve(op *policy.Operation, target Target, fitting []Facts) (Facts, error) {
-	var held []Facts // in the order of the operation's accounts
+	var first *Facts
+	var held []Resource
 	for _, account := range op.Accounts {
 		for i := range fitting {
-			if a := &fitting[i].Resource.Account; a.Name == account && a.Type == op.Action.Target {
-				held = append(held, fitting[i])
+			if r := &fitting[i].Resource; r.Account.Name == account && r.Account.Type == op.Action.Target {
+				first, held = cmp.Or(first, &fitting[i]), append(held, *r)
 			}
 		}
 	}
-	if len(held) == 0 {
+	switch {
+	case first == nil:
 		return Facts{}, refuse(InvalidTarget, "target: no resource in the inventory for %s has the %s %q", op.Name, target.Kind, target.Value)
+	case !OneThing(target, held):
+		return Facts{}, ambiguous(target, held)
+	default:
+		return *first, nil
 	}
-	first := &held[0].Resource
-	for i := range held[1:] {
-		other := &held[i+1].Resource
-		alike := other.TargetID == first.TargetID || target.Kind != ByProviderID && other.Name == first.Name
-		if other.Account.ID == first.Account.ID || !alike {
-			return Facts{}, ambiguous(target, held)
-		}
-	}
-	return held[0], nil
 }
 
-func ambiguous(target Target, held []Facts) *Refusal {
+// OneThing reports whether all the resources that a name fits are the same real
+// thing: each in another account, and linked or with the same full name.
+func OneThing(target Target, fitting []Resource) bool {
+	for i := range fitting {
+		for j := range i {
+			a, b := &fitting[i], &fitting[j]
+			alike := a.TargetID == b.TargetID || target.Kind != ByProviderID && a.Name == b.Name
+			if a.Account.ID == b.Account.ID || !alike {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func ambiguous(target Target, held []Resource) *Refusal {
 	r := refuse(InvalidTarget, "target: the %s %q fits %d resources; give a full name or a provider id that fits one", target.Kind, target.Value, len(held))
 	for i := range min(len(held), maxCandidates) {
-		resource := &held[i].Resource
+		resource := &held[i]
 		r.Candidates = append(r.Candidates, Candidate{Account: resource.Account.Name, Name: resource.Name, ProviderID: resource.ProviderID})
 	}
 	return r

@@ -40,6 +40,15 @@ func TargetKinds(t policy.ResourceType) []TargetKind {
 // label allows underscores, which DNS carries and Windows machines use.
 var label = regexp.MustCompile(`^[A-Za-z0-9_]([A-Za-z0-9_-]*[A-Za-z0-9_])?$`)
 
+// Normalize returns a target in the form that inventory keeps it, or an error about field.
+func (t Target) Normalize(field string) (_ Target, err error) {
+	if t.Kind != ByHostname && t.Kind != ByUsername && t.Kind != ByProviderID && t.Kind != ByCanonical {
+		return t, fault.Invalid(field+".kind", "must be hostname, username, provider_id or canonical")
+	}
+	t.Value, err = t.Kind.Normalize(field+".value", t.Value)
+	return t, err
+}
+
 // Normalize returns a name in the form that inventory keeps it, or an error about field.
 func (k TargetKind) Normalize(field, name string) (string, error) {
 	if err := wire.Line(field, strings.TrimSpace(name), 320); err != nil {

@@ -45,9 +45,7 @@ func warm(ctx context.Context, conn db.DBTX, tenant uuid.UUID, c *cache) (*cache
 	}
 	for c.behind {
 		p := db.NewPipeline(conn)
-		read := c.catchUp(ctx, p, tenant)
-		var readErr error
-		if err := errors.Join(p.Send(ctx, func() { readErr = read() }), readErr); err != nil {
+		if err := send(ctx, p, c.catchUp(ctx, p, tenant)); err != nil {
 			return nil, fmt.Errorf("load the ledger: %w", err)
 		}
 	}

@@ -61,10 +61,5 @@ func (h *head) lockIn(ctx context.Context, tx pgx.Tx) error {
 		return fmt.Errorf("set the lock timeout: %w", err)
 	}
 	p := db.NewPipeline(tx)
-	readHead := h.lock(ctx, p)
-	var headErr error
-	if err := p.Send(ctx, func() { headErr = readHead() }); err != nil {
-		return fmt.Errorf("lock the tenant: %w", err)
-	}
-	return headErr
+	return send(ctx, p, h.lock(ctx, p))
 }

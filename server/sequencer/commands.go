@@ -130,10 +130,10 @@ func (b *batch) recheck(r *row, voters ...uuid.UUID) *kernel.Recheck {
 	}
 	now.Agent = t.agent
 
-	l := &lookup{kind: string(kernel.ByCanonical), name: plan.Facts.Resource.ID.String(), incident: plan.Request.Claims.IncidentID}
+	l := lookupOf(kernel.Target{Kind: kernel.ByCanonical, Value: plan.Facts.Resource.ID.String()}, plan.Request.Claims.IncidentID)
 	b.wantSignals(l, t.agent, plan.Request.Operation)
 	p := db.NewPipeline(b.conn)
-	b.failure = errors.Join(b.send(p, b.readResources(p, []*lookup{l})), b.readSignals([]*lookup{l}))
+	b.failure = errors.Join(send(b.ctx, p, readResources(b.ctx, p, b.tenant, []*lookup{l})), b.readSignals([]*lookup{l}))
 	if found := b.facts(l, t.agent); len(found) == 1 {
 		now.Facts = &found[0]
 	}

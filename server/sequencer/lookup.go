@@ -1,6 +1,7 @@
 package sequencer
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -30,25 +31,47 @@ type foundSignal struct {
 	db.AdmissionFindSignalsRow
 }
 
-func lookupOf(r *kernel.Request) *lookup {
-	l := &lookup{kind: string(r.Target.Kind), name: r.Target.Value, incident: r.Claims.IncidentID}
-	if r.Target.Kind == kernel.ByHostname && !strings.Contains(l.name, ".") {
+func lookupOf(target kernel.Target, incident string) *lookup {
+	l := &lookup{kind: string(target.Kind), name: target.Value, incident: incident}
+	if target.Kind == kernel.ByHostname && !strings.Contains(l.name, ".") {
 		l.kind = "short_name"
 	}
 	return l
 }
 
-func (b *batch) readResources(p *db.Pipeline, lookups []*lookup) func() error {
+// FindResources returns the live resources that each name fits, as admission
+// would find them, with only their ids, accounts' ids and names filled in. A
+// name that fits too many gets none.
+func FindResources(ctx context.Context, conn db.DBTX, tenant uuid.UUID, targets []kernel.Target) ([][]kernel.Resource, error) {
+	lookups := make([]*lookup, len(targets))
+	for i, target := range targets {
+		lookups[i] = lookupOf(target, "")
+	}
+	p := db.NewPipeline(conn)
+	if err := send(ctx, p, readResources(ctx, p, tenant, lookups)); err != nil {
+		return nil, err
+	}
+	found := make([][]kernel.Resource, len(targets))
+	for i, l := range lookups {
+		for j := 0; j < len(l.rows) && len(l.rows) <= maxFitting; j++ {
+			r := &l.rows[j]
+			found[i] = append(found[i], kernel.Resource{ID: r.ID, TargetID: r.TargetID, Name: r.Name, ProviderID: r.ProviderID, Account: kernel.Account{ID: r.AccountID}})
+		}
+	}
+	return found, nil
+}
+
+func readResources(ctx context.Context, p *db.Pipeline, tenant uuid.UUID, lookups []*lookup) func() error {
 	if len(lookups) == 0 {
 		return nil
 	}
-	params := db.AdmissionFindResourcesParams{TenantID: b.tenant, Most: maxFitting + 1}
+	params := db.AdmissionFindResourcesParams{TenantID: tenant, Most: maxFitting + 1}
 	for _, l := range lookups {
 		params.Kinds = append(params.Kinds, l.kind)
 		params.Names = append(params.Names, l.name)
 		params.Incidents = append(params.Incidents, l.incident)
 	}
-	found := p.AdmissionFindResources(b.ctx, []db.AdmissionFindResourcesParams{params})
+	found := p.AdmissionFindResources(ctx, []db.AdmissionFindResourcesParams{params})
 	return func() error {
 		rows, err := only(found.Query)
 		for i := range rows {

@@ -1,7 +1,8 @@
 package sequencer
 
 import (
-	"errors"
+	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -21,7 +22,7 @@ func (b *batch) lockAndRead(jobs []*job) error {
 	)
 	for _, j := range jobs {
 		if j.ask != nil {
-			j.ask.lookup = lookupOf(j.ask.request)
+			j.ask.lookup = lookupOf(j.ask.request.Target, j.ask.request.Claims.IncidentID)
 			lookups, identities = append(lookups, j.ask.lookup), append(identities, j.ask.identity)
 		} else if j.execution != uuid.Nil {
 			named, plans[j.execution] = append(named, j.execution), j.plan
@@ -30,11 +31,11 @@ func (b *batch) lockAndRead(jobs []*job) error {
 
 	p := db.NewPipeline(b.conn)
 	p.Begin()
-	err := b.send(p,
+	err := send(b.ctx, p,
 		b.lock(b.ctx, p),
 		b.catchUp(b.ctx, p, b.tenant),
 		b.readRequests(p, identities),
-		b.readResources(p, lookups),
+		readResources(b.ctx, p, b.tenant, lookups),
 		b.readExecutions(p, named, plans),
 	)
 	if err != nil {
@@ -77,7 +78,7 @@ func (b *batch) readRelated(jobs []*job) error {
 	}
 	if len(wanted) > 0 {
 		p := db.NewPipeline(b.conn)
-		if err := b.send(p, b.readExecutions(p, wanted, nil)); err != nil {
+		if err := send(b.ctx, p, b.readExecutions(p, wanted, nil)); err != nil {
 			return err
 		}
 	}
@@ -85,17 +86,17 @@ func (b *batch) readRelated(jobs []*job) error {
 }
 
 // send makes one round trip, and gives each reader its results in turn.
-func (b *batch) send(p *db.Pipeline, readers ...func() error) error {
+func send(ctx context.Context, p *db.Pipeline, readers ...func() error) error {
 	var readErr error
-	err := p.Send(b.ctx, func() {
+	err := p.Send(ctx, func() {
 		for _, read := range readers {
 			if read != nil && readErr == nil {
 				readErr = read()
 			}
 		}
 	})
-	if err := errors.Join(err, readErr); err != nil {
-		return fmt.Errorf("read for a batch: %w", err)
+	if err := cmp.Or(err, readErr); err != nil {
+		return fmt.Errorf("read: %w", err)
 	}
 	return nil
 }

@@ -1,0 +1,77 @@
+package facts
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"interlock/db"
+	"interlock/server/audit"
+	"interlock/server/fault"
+	"interlock/server/identity"
+	"interlock/server/names"
+	"interlock/server/sequencer"
+)
+
+// BuiltIn is a source that people write through. Its facts hold until changed.
+type BuiltIn struct {
+	Name string
+	rank int32
+}
+
+// A team's own word outranks its feeds, which outrank its classification
+// rules, which outrank a vendor's guess.
+var (
+	Entered  = BuiltIn{"manual", 100}
+	Exported = BuiltIn{"vendor export", 10}
+)
+
+const (
+	feedRank  = 50
+	rulesRank = 20
+)
+
+// writer returns the source that a caller writes as: its own if it is a source
+// of the right kind, or a built-in one if it is an administrator.
+func writer(ctx context.Context, d sequencer.Database, by identity.Principal, kind SourceKind, builtIn BuiltIn) (db.Source, error) {
+	switch {
+	case by.Kind == audit.BySource:
+		source, err := FindSource(ctx, db.New(d), by.TenantID, by.ID.String())
+		if err == nil && SourceKind(source.Kind) != kind {
+			return source, fault.New(fault.InvalidIdentity, "this route needs the token of a source of kind %s, and %q is of kind %s", kind, source.Name, source.Kind)
+		}
+		return source, err
+	case by.Has(identity.Admin) && by.Credential.Kind != identity.CIToken:
+		return builtIn.source(ctx, d, by.TenantID)
+	default:
+		return db.Source{}, fault.New(fault.InvalidIdentity, "only a source of kind %s, or an administrator, can write these facts", kind)
+	}
+}
+
+// source makes the built-in source at its first use.
+func (b BuiltIn) source(ctx context.Context, d sequencer.Database, tenant uuid.UUID) (db.Source, error) {
+	source, err := db.New(d).SourceGetByRef(ctx, tenant, b.Name)
+	if !errors.Is(err, pgx.ErrNoRows) {
+		return source, err
+	}
+	err = sequencer.Change(ctx, d, tenant, func(q *db.Queries, _ time.Time) (audit.Entry, error) {
+		if source, err = q.SourceGetByRef(ctx, tenant, b.Name); !errors.Is(err, pgx.ErrNoRows) {
+			return audit.Entry{}, err
+		}
+		source, err = create(ctx, q, &db.Source{
+			ID: names.NewID(), TenantID: tenant, Name: b.Name, Kind: string(ManualSource), Rank: b.rank,
+			AccountIDs: []uuid.UUID{}, AgentIDs: []uuid.UUID{},
+		})
+		return identity.System(tenant).Did(SourceRegistered, describe(&source)), err
+	})
+	return source, err
+}
+
+// mayDescribe reports whether an account is within a source's scope.
+func mayDescribe(source *db.Source, account uuid.UUID) bool {
+	return len(source.AccountIDs) == 0 || slices.Contains(source.AccountIDs, account)
+}
