@@ -39,16 +39,19 @@ FROM (
         generate_subscripts($1::text[], 1) AS position
 ) n
 CROSS JOIN LATERAL (
-    SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM (
-        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources a WHERE n.kind = 'hostname' AND a.tenant_id = $4 AND a.hostname = n.name
+    SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at, records FROM (
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at, records FROM resources a WHERE n.kind = 'hostname' AND a.tenant_id = $4 AND a.hostname = n.name
         UNION ALL
-        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources b WHERE n.kind = 'short_name' AND b.tenant_id = $4 AND b.short_name = n.name
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at, records FROM resources b WHERE n.kind = 'short_name' AND b.tenant_id = $4 AND b.short_name = n.name
         UNION ALL
-        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources c WHERE n.kind = 'username' AND c.tenant_id = $4 AND c.username = n.name
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at, records FROM resources c WHERE n.kind = 'username' AND c.tenant_id = $4 AND c.username = n.name
         UNION ALL
-        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources d WHERE n.kind = 'provider_id' AND d.tenant_id = $4 AND d.provider_id = n.name
+        SELECT d.id, d.tenant_id, d.account_id, d.provider_id, d.target_id, d.hostname, d.short_name, d.username, d.role, d.privilege_class, d.environment, d.criticality, d.tags, d.version, d.version_at, d.source_ids, d.observed_at, d.fresh_until, d.retired_at, d.records FROM accounts CROSS JOIN LATERAL (
+            SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at, records FROM resources held WHERE held.account_id = accounts.id AND held.provider_id = n.name LIMIT 1
+        ) d
+        WHERE n.kind = 'provider_id' AND accounts.tenant_id = $4
         UNION ALL
-        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at FROM resources f
+        SELECT id, tenant_id, account_id, provider_id, target_id, hostname, short_name, username, role, privilege_class, environment, criticality, tags, version, version_at, source_ids, observed_at, fresh_until, retired_at, records FROM resources f
         WHERE n.kind = 'canonical' AND f.tenant_id = $4 AND f.id = CASE WHEN n.kind = 'canonical' THEN n.name::uuid END
     ) found
     WHERE found.retired_at IS NULL

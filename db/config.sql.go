@@ -10,6 +10,29 @@ import (
 	"github.com/google/uuid"
 )
 
+const configAccount = `-- name: ConfigAccount :one
+SELECT id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1 AND id = $2
+`
+
+func (q *Queries) ConfigAccount(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
+	row := q.db.QueryRow(ctx, configAccount, tenantID, iD)
+	var i Account
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.Name,
+		&i.Provider,
+		&i.ResourceType,
+		&i.Connector,
+		&i.Precondition,
+		&i.Settings,
+		&i.Secrets,
+		&i.Revision,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
 const configAccounts = `-- name: ConfigAccounts :many
 SELECT id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1
 `

@@ -68,6 +68,11 @@ type Charge struct {
 	Profile     []byte
 }
 
+type Classification struct {
+	AccountID uuid.UUID
+	Rules     []byte
+}
+
 type Execution struct {
 	ID            uuid.UUID
 	TenantID      uuid.UUID
@@ -174,6 +179,7 @@ type Resource struct {
 	ObservedAt     time.Time
 	FreshUntil     *time.Time
 	RetiredAt      *time.Time
+	Records        []byte
 }
 
 type ResourceVersion struct {
@@ -203,11 +209,26 @@ type Signal struct {
 	Envelope        []byte
 }
 
+type SigningKey struct {
+	ID        uuid.UUID
+	TenantID  uuid.UUID
+	OwnerKind string
+	OwnerID   uuid.UUID
+	KeyID     string
+	Algorithm string
+	PublicKey []byte
+	MayRefund bool
+	CreatedAt time.Time
+	RetiredAt *time.Time
+}
+
 type Source struct {
 	ID              uuid.UUID
 	TenantID        uuid.UUID
 	Name            string
 	Kind            string
+	Rank            int32
+	FreshSeconds    int32
 	AccountIDs      []uuid.UUID
 	AgentIDs        []uuid.UUID
 	AttestsLiveness bool

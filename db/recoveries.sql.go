@@ -5,21 +5,25 @@ package db
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 )
 
-const recoveryPostpone = `-- name: RecoveryPostpone :exec
-UPDATE recoveries
-SET last_cause = $1, next_at = CASE WHEN $2::timestamptz > now() THEN least(next_at, $2::timestamptz) ELSE next_at END
-WHERE execution_id = $3
+const recoveryNoteCause = `-- name: RecoveryNoteCause :exec
+UPDATE recoveries SET last_cause = $1 WHERE execution_id = $2
 `
 
-// RecoveryPostpone notes why a lookup settled nothing, and brings the next one
-// forward to the moment from which the command can be cancelled.
-func (q *Queries) RecoveryPostpone(ctx context.Context, cause string, cancelAt time.Time, executionID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, recoveryPostpone, cause, cancelAt, executionID)
+func (q *Queries) RecoveryNoteCause(ctx context.Context, cause string, executionID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, recoveryNoteCause, cause, executionID)
+	return err
+}
+
+const recoveryPrune = `-- name: RecoveryPrune :exec
+DELETE FROM recoveries r USING executions e WHERE e.id = r.execution_id AND e.state <> 'INDETERMINATE'
+`
+
+func (q *Queries) RecoveryPrune(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, recoveryPrune)
 	return err
 }
 
@@ -33,25 +37,30 @@ LIMIT $1
 ON CONFLICT (execution_id) DO UPDATE
 SET attempts = taken.attempts + 1, next_at = now() + make_interval(secs => least(2 ^ least(taken.attempts, 9), 300))
 WHERE taken.next_at <= now()
-RETURNING execution_id
+RETURNING execution_id, (SELECT x.tenant_id FROM executions x WHERE x.id = taken.execution_id)::uuid AS tenant_id
 `
+
+type RecoveryTakeDueRow struct {
+	ExecutionID uuid.UUID
+	TenantID    uuid.UUID
+}
 
 // RecoveryTakeDue picks executions of unknown outcome whose next lookup is due,
 // and puts off the one after it: twice as long each time, up to five minutes.
 // Two replicas never take the same one.
-func (q *Queries) RecoveryTakeDue(ctx context.Context, most int32) ([]uuid.UUID, error) {
+func (q *Queries) RecoveryTakeDue(ctx context.Context, most int32) ([]RecoveryTakeDueRow, error) {
 	rows, err := q.db.Query(ctx, recoveryTakeDue, most)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []uuid.UUID
+	var items []RecoveryTakeDueRow
 	for rows.Next() {
-		var execution_id uuid.UUID
-		if err := rows.Scan(&execution_id); err != nil {
+		var i RecoveryTakeDueRow
+		if err := rows.Scan(&i.ExecutionID, &i.TenantID); err != nil {
 			return nil, err
 		}
-		items = append(items, execution_id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -15,3 +15,6 @@ RETURNING execution_id, (SELECT x.tenant_id FROM executions x WHERE x.id = taken
 
 -- name: RecoveryNoteCause :exec
 UPDATE recoveries SET last_cause = @cause WHERE execution_id = @execution_id;
+
+-- name: RecoveryPrune :exec
+DELETE FROM recoveries r USING executions e WHERE e.id = r.execution_id AND e.state <> 'INDETERMINATE';

@@ -43,6 +43,7 @@ type Connector struct {
 var _ interface {
 	execute.Connector
 	execute.Canceller
+	execute.Limited
 	execute.Verifier
 } = (*Connector)(nil)
 
@@ -58,6 +59,9 @@ func New(settings Settings, secrets Secrets) (*Connector, error) {
 		key:           protocol.Key{ID: settings.KeyID, Secret: []byte(secrets.JournalKey)},
 	}, nil
 }
+
+// CanSend reports whether the account has a dispatch token.
+func (c *Connector) CanSend() bool { return c.dispatchToken != "" }
 
 // Send delivers the command at most once.
 func (c *Connector) Send(ctx context.Context, command protocol.Command) execute.Result {

@@ -159,4 +159,6 @@ func parseRecord(signed jsontext.Value) (*envelope, error) {
 
 var errSignature = invalid("the statement's signature does not match its key")
 
-func invalid(format string, args ...any) error { return fault.New(fault.InvalidRecord, format, args...) }
+func invalid(format string, args ...any) error {
+	return fault.New(fault.InvalidRecord, format, args...)
+}

@@ -22,6 +22,11 @@ type Canceller interface {
 	Cancel(ctx context.Context, command protocol.Command) Result
 }
 
+// Limited is a Connector that may lack the credential to send, as a Gate-only account's does.
+type Limited interface {
+	CanSend() bool
+}
+
 // Verifier is a Connector that can check a journal which someone else fetched.
 type Verifier interface {
 	Verify(command protocol.Command, journal []byte) (protocol.Record, error)

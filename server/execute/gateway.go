@@ -26,7 +26,7 @@ type Gateway struct {
 	ring       *keyring.Ring
 	publicURL  string
 
-	closing      context.Context //nolint:containedctx // It ends every wait at shutdown.
+	closing      context.Context // It ends every wait at shutdown.
 	beginClosing context.CancelFunc
 	settling     sync.WaitGroup
 }

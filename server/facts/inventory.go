@@ -162,7 +162,7 @@ func addColumns(c *db.ResourcePutManyParams, r *resource, m *merged) error {
 	records, err := json.Marshal(r.records)
 	criticality := int16(-1)
 	if m.Criticality != nil {
-		criticality = int16(*m.Criticality) //nolint:gosec // It is from 0 to 4.
+		criticality = int16(*m.Criticality) // It is from 0 to 4.
 	}
 	c.IDs = append(c.IDs, r.id)
 	c.ProviderIds = append(c.ProviderIds, r.providerID)

@@ -149,7 +149,7 @@ func (s SourceSettings) apply(ctx context.Context, q *db.Queries, source *db.Sou
 		return fault.Invalid("freshness", "must be from 1 second to 30 days")
 	}
 	if s.Rank != nil {
-		source.Rank = int32(*s.Rank) //nolint:gosec // Its range was checked.
+		source.Rank = int32(*s.Rank) // Its range was checked.
 	}
 	if s.Freshness != nil {
 		source.FreshSeconds = int32(s.Freshness.Seconds())

@@ -83,7 +83,7 @@ func (s *Step) unless(err error) (*Step, error) {
 	case err == nil:
 		return s, nil
 	case errors.Is(err, errNothingToDo):
-		return nil, nil //nolint:nilnil // Apply documents this.
+		return nil, nil // Apply documents this.
 	default:
 		return nil, err
 	}

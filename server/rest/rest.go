@@ -39,7 +39,7 @@ type Readiness struct {
 	Status  string `json:"status"`
 	Version string `json:"version"`
 	Commit  string `json:"commit"`
-	Schema  uint   `json:"schema"`
+	Schema  int    `json:"schema"`
 }
 
 // Routes adds the API to a mux.

@@ -133,7 +133,7 @@ func (b *batch) sameIntent(a *ask, agent *kernel.Agent, resource uuid.UUID) (*ro
 			return r, nil
 		}
 	}
-	return nil, nil //nolint:nilnil // Having none is the usual case.
+	return nil, nil // Having none is the usual case.
 }
 
 func (b *batch) join(a *ask, agent *kernel.Agent, r *row) (Result, error) {

@@ -19,7 +19,7 @@ import (
 type batch struct {
 	head
 	*cache
-	ctx       context.Context //nolint:containedctx // A batch lives for one call.
+	ctx       context.Context // A batch lives for one call.
 	conn      *pgxpool.Conn
 	sequencer *Sequencer
 	began     time.Time // on this process's clock, before the database read its own

@@ -73,7 +73,7 @@ func (s *Sequencer) lane(tenant uuid.UUID) *lane {
 	if !ok {
 		l, _ = s.lanes.LoadOrStore(tenant, &lane{sequencer: s, tenant: tenant})
 	}
-	return l.(*lane) //nolint:forcetypeassert // Nothing else is stored.
+	return l.(*lane) // Nothing else is stored.
 }
 
 // do queues a job and waits until it is committed.

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+
+	"interlock/cmd/interlock/internal/gateway"
+	"interlock/server/identity"
+	"interlock/server/tenants"
+)
+
+type tenantCommand struct {
+	Create tenantCreateCommand `cmd:"" help:"Create a tenant and its first administrator, directly in the database."`
+}
+
+type tenantCreateCommand struct {
+	storeFlags
+	Name  string `arg:"" help:"The tenant's name."`
+	Admin string `required:"" env:"-" placeholder:"EMAIL" help:"The first administrator's mail address."`
+	JSON  bool   `help:"Print JSON."`
+}
+
+func (c *tenantCreateCommand) Run(ctx context.Context, term *Terminal) error {
+	made := map[string]string{"password": rand.Text()}
+	err := c.with(ctx, func(store *gateway.Store) error {
+		return pgx.BeginFunc(ctx, store.DB, func(tx pgx.Tx) error {
+			tenant, err := tenants.Create(ctx, tx, c.Name)
+			if err != nil {
+				return err
+			}
+			by := identity.System(tenant.ID)
+			admin, err := identity.CreatePerson(ctx, tx, by, identity.NewPerson{Email: c.Admin, Password: made["password"], Roles: []identity.Role{identity.Admin}})
+			if err != nil {
+				return err
+			}
+			token, err := identity.IssueToken(ctx, tx, by, identity.NewToken{Kind: identity.PersonalToken, Holder: admin.Email, Label: "first"})
+			made["tenant_id"], made["email"], made["token"] = tenant.ID.String(), admin.Email, token.Secret
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return json.MarshalWrite(term.Out, made, json.Deterministic(true))
+	}
+	term.Printf("Created %s. These are shown once.\n\n  Sign in   %s\n  Password  %s\n\n  export INTERLOCK_TOKEN=%s\n",
+		plain(c.Name), plain(made["email"]), made["password"], made["token"])
+	return nil
+}

@@ -1,0 +1,66 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+)
+
+// sweep is idempotent work that every replica repeats.
+type sweep struct {
+	name  string
+	every time.Duration
+	run   func(context.Context) error
+}
+
+func (g *Gateway) sweeps() []sweep {
+	return []sweep{
+		{"expiry", 250 * time.Millisecond, g.sequencer.ExpireDue},
+		{"recovery", 500 * time.Millisecond, g.execute.Recover},
+	}
+}
+
+// startBackground starts the sweeps and the job queue, and returns the function that stops them.
+func (g *Gateway) startBackground(ctx context.Context) (stop func(), err error) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	jobs, err := g.jobs()
+	if err == nil {
+		err = jobs.Start(ctx)
+	}
+	if err != nil {
+		cancel()
+		return nil, fmt.Errorf("start the job queue: %w", err)
+	}
+	var running sync.WaitGroup
+	for _, s := range g.sweeps() {
+		running.Go(func() { s.repeat(ctx) })
+	}
+	return func() {
+		cancel()
+		running.Wait()
+		<-jobs.Stopped()
+	}, nil
+}
+
+// repeat logs when the sweep starts to fail and when it recovers, and not each time between.
+func (s sweep) repeat(ctx context.Context) {
+	ticks, failing := time.Tick(s.every), false
+	for {
+		err := s.run(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && !failing:
+			slog.ErrorContext(ctx, "a sweep is failing", "sweep", s.name, "error", err)
+		case err == nil && failing:
+			slog.InfoContext(ctx, "a sweep works again", "sweep", s.name)
+		}
+		failing = err != nil
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+		}
+	}
+}

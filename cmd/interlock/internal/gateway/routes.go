@@ -1,0 +1,39 @@
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"interlock/cmd/interlock/internal/build"
+	"interlock/db"
+	"interlock/graph"
+	"interlock/server/fault"
+	"interlock/server/rest"
+	"interlock/server/signin"
+)
+
+func (g *Gateway) routes() (http.Handler, error) {
+	sessions, err := signin.New(g.DB, g.PublicURL)
+	if err != nil {
+		return nil, err
+	}
+	mux := http.NewServeMux()
+	sessions.Routes(mux)
+	api := &rest.API{Gateway: g.execute, Queries: db.New(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
+	api.Routes(mux)
+	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
+		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), PublicURL: g.PublicURL,
+	})))
+	return mux, nil
+}
+
+func (g *Gateway) ready(ctx context.Context) (rest.Readiness, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if g.DB.Ping(ctx) != nil {
+		return rest.Readiness{}, fault.New(fault.Unavailable, "the database does not answer")
+	}
+	version, commit := build.Info()
+	return rest.Readiness{Version: version, Commit: commit, Schema: db.SchemaVersion()}, nil
+}
