@@ -158,6 +158,9 @@ func readAction(name string, f fields) *Action {
 	} else if !plainName.MatchString(a.ProviderOperation) {
 		f.fail("needs a provider_operation, since the end of its name cannot serve as one")
 	}
+	if a.ProviderOperation == "journal" || a.ProviderOperation == "cancel" {
+		f.fail("needs another provider_operation, since the provider protocol keeps %q for itself", a.ProviderOperation)
+	}
 	for _, entry := range f.optional("arguments").entries(maxParameters) {
 		if p := readParameter(entry); p.Name != "" && p.Type != "" {
 			a.Parameters = append(a.Parameters, p)

@@ -128,6 +128,7 @@ func TestManifestFaultsNameTheirLine(t *testing.T) {
 		{"\nactions:\n", "\nactions:\n  identity.enable: {target: identity}\n", "30: is built in"},
 		{"target: endpoint", "target: endpoint\n    inverse: identity.enable", "32: another type of target"},
 		{"target: endpoint", "target: endpoint\n    provider_operation: ../cancel", "32: lower-case letters"},
+		{"\nactions:\n", "\nactions:\n  scan.cancel: {target: endpoint}\n", `30: keeps "cancel" for itself`},
 		{"minimum: 1,", "minimum: 61,", "33: above the maximum"},
 		{"type: boolean", "type: boolean, values: [a]", "35: only for arguments of type string"},
 		{"scope: agent", "scope: &a agent", "23: anchors"},

@@ -115,8 +115,9 @@ func drawRule(t *rapid.T, id string) string {
 func askCedar(t *rapid.T, b *policy.Bundle, q policy.Query) policy.Verdict {
 	var entities cedar.EntityMap
 	if err := entities.UnmarshalJSON(fmt.Appendf(nil, `[
-		{"uid": {"type": "Agent", "id": %q}, "parents": [{"type": "Group", "id": %q}, {"type": "Space", "id": %q}]},
-		{"uid": {"type": "Endpoint", "id": %q}, "attrs": {"role": %q, "account": %q, "environment": %q, "tags": %q, "criticality": %d}}]`,
+		{"uid": {"type": "Agent", "id": %q}, "attrs": {}, "parents": [{"type": "Group", "id": %q}, {"type": "Space", "id": %q}]},
+		{"uid": {"type": "Endpoint", "id": %q}, "parents": [],
+		 "attrs": {"role": %q, "account": %q, "environment": %q, "tags": %q, "criticality": %d}}]`,
 		q.Agent, q.Groups[0], q.Space, q.Resource, cmp.Or(q.Facts.Role, "unknown"), q.Account, q.Facts.Environment, q.Facts.Tags, *q.Facts.Criticality,
 	)); err != nil {
 		t.Fatal(err)

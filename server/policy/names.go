@@ -26,7 +26,7 @@ const (
 	nounGroup     noun = "agent in the group"
 	nounSpace     noun = "space named"
 	nounAccount   noun = "account named"
-	nounSource    noun = "signal source named"
+	nounSource    noun = "live signal source named"
 	nounApprovers noun = "approver in the group"
 	nounEndpoint  noun = "endpoint whose full, lower-case name is"
 	nounIdentity  noun = "identity whose full, lower-case name is"

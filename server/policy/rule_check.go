@@ -200,18 +200,18 @@ func (k *ruleCheck) types() {
 		return
 	}
 	for message := range strings.SplitSeq(perAction.ReplaceAllString(err.Error(), ""), "\n") {
-		word := ""
-		if found := quotedAttribute.FindStringSubmatch(message); found != nil {
-			word = found[1]
+		at, found := k.rule.start(), quotedAttribute.FindStringSubmatch(message)
+		if found != nil {
+			at = k.rule.inBody(found[1])
 		}
 		switch {
 		case strings.Contains(message, "optional attribute"):
 			message += "; test `context has incident` first"
-		case word != "":
+		case found != nil:
 			message += "; not every action in this rule's scope has it, so narrow the scope or test with `has` first"
 		case strings.Contains(message, "applicable action"):
 			message += "; the principal is an Agent, which is `in` a Group or Space, and the resource must be of the action's type"
 		}
-		k.fail(word, "%s", message)
+		k.add(at, "%s", message)
 	}
 }

@@ -35,7 +35,6 @@ func TestAConditionThatCouldNeverHoldIsRefused(t *testing.T) {
 		{onIsolate, `resource.criticality == 5`, "0 to 4"},
 		{onIsolate, `resource.criticality > 4`, "0 to 4"},
 		{onIsolate, `80 <= resource.criticality`, "0 to 4"},
-		{onIsolate, `resource.criticality == "4"`, "not compatible"},
 		{onIsolate, `context.operation == "isolate.coroborated"`, `did you mean "isolate.corroborated"?`},
 		{onIsolate, `context.operation == "identity.disable"`, "is never"},
 		{onIsolate, `context.compromise_highest == "high"`, "the choices are"},
@@ -73,7 +72,7 @@ func TestSoundConditionsAreAccepted(t *testing.T) {
 		{onIsolate, `context.time.toTime() >= duration("18h") && resource.criticality >= 4 && resource.criticality < 5`},
 		{onAny, `resource has role && resource.role == "server"`},
 		{onAny, `context.arguments has reason && context.arguments.reason == "remediated"`},
-		{onAny, `action == Action::"endpoint.scan" && context.arguments.minutes > 10`},
+		{onAny, `context.arguments has minutes && context.arguments.minutes > 10`},
 	} {
 		compile(t, withRules(t, forbidWhen(c[0], c[1])))
 	}
@@ -85,6 +84,7 @@ func TestRuleFaultsNameTheirLine(t *testing.T) {
 	for _, c := range []struct{ rules, want string }{
 		{"// a; comment\n" + permit, "2: needs an id"},
 		{`@id("a") ` + permit + "\n" + `@id("a") ` + forbid, "2: already the id of the rule at rules.cedar:1"},
+		{forbidWhen(onIsolate, `resource.criticality == "4"`), "1: Long and String are not compatible"},
 		{`@id("a b") ` + permit, "1: @id must be"},
 		{"@id(\"a\")\n@aproval(\"1\")\n" + forbid, `2: did you mean "approval"?`},
 		{"@id(\"a\")\n@approval(\"1\")\n" + permit, "2: belongs on a forbid"},
@@ -127,7 +127,7 @@ func TestNamesMustExistOnTheServer(t *testing.T) {
 		Groups:   []string{"Responders"},
 		Accounts: map[string]policy.ResourceType{"endpoints": policy.Endpoint, "directory": policy.Endpoint},
 	}),
-		`bundle.yaml:3: no account named "servers"`, "bundle.yaml:7: holds endpoint resources", "bundle.yaml:13: no signal source",
+		`bundle.yaml:3: no account named "servers"`, "bundle.yaml:7: holds endpoint resources", "bundle.yaml:13: no live signal source",
 		`rules.cedar:3: did you mean "Responders"?`, "rules.cedar:11: no approver in the group", "rules.cedar:16: no identity",
 		"z.cedar:3: no agent", "z.cedar:3: no space", "z.cedar:4: no endpoint", "z.cedar:5: no account")
 }
