@@ -72,6 +72,31 @@ func (q *Queries) StopGet(ctx context.Context, tenantID uuid.UUID, scope string,
 	return i, err
 }
 
+const stopListBundleFiles = `-- name: StopListBundleFiles :many
+SELECT files FROM bundles WHERE tenant_id = $1 AND state = 'ACTIVE'
+`
+
+// StopListBundleFiles gives the active bundles, whose actions can be stopped.
+func (q *Queries) StopListBundleFiles(ctx context.Context, tenantID uuid.UUID) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, stopListBundleFiles, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var files []byte
+		if err := rows.Scan(&files); err != nil {
+			return nil, err
+		}
+		items = append(items, files)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const stopPage = `-- name: StopPage :many
 SELECT tenant_id, scope, subject, reason, created_by, created_at FROM stops WHERE tenant_id = $1 AND scope || '/' || subject > $2::text
 ORDER BY scope || '/' || subject LIMIT $3

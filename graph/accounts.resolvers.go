@@ -6,13 +6,14 @@ import (
 	"interlock/graph/generated"
 	"interlock/graph/model"
 	"interlock/server/accounts"
+	"interlock/server/kernel"
 	"interlock/server/names"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-func (r *accountResolver) Precondition(ctx context.Context, obj *db.Account) (model.Precondition, error) {
-	return model.Precondition(obj.Precondition), nil
+func (r *accountResolver) Precondition(ctx context.Context, obj *db.Account) (kernel.Precondition, error) {
+	return kernel.Precondition(obj.Precondition), nil
 }
 
 func (r *accountResolver) Settings(ctx context.Context, obj *db.Account) (jsontext.Value, error) {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxBody      = 4 << 20 // a whole bundle fits in the variables
+	maxBody      = 2 << 20 // a whole bundle fits in the variables
 	maxQuery     = 32 << 10
 	maxTokens    = 2000
 	maxDepth     = 16 // the usual introspection query needs 15
@@ -22,6 +22,7 @@ const (
 	// A field costs one for each time that it could be resolved.
 	maxCost  = 50_000
 	rootCost = 1000 // each root field goes to the database
+	textCost = 1000 // so does each bundle's files, and they may be large
 	listSize = 5    // what a list that is not paged is taken to hold
 )
 
@@ -67,6 +68,9 @@ func (m *meter) add(set ast.SelectionSet, depth, times int) *fault.Error {
 func (m *meter) addField(f *ast.Field, depth, times int) *fault.Error {
 	if depth == 1 {
 		m.cost += rootCost
+	}
+	if f.Definition.Type.Name() == "BundleFile" {
+		m.cost += textCost * times
 	}
 	switch {
 	case depth > maxDepth:

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"interlock/server/fault"
+	"interlock/server/policy"
 )
 
 // internal is the code of a failure that is the gateway's, not the caller's.
@@ -50,6 +52,9 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 	if known := fault.As(err); known != nil {
 		e := expected(known)
 		shown.Message, shown.Extensions = e.Message, e.Extensions
+		if problems, ok := errors.AsType[policy.Problems](err); ok {
+			shown.Extensions["problems"] = problems
+		}
 		return shown
 	}
 	if shown.Extensions["code"] == nil {

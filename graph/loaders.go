@@ -8,13 +8,15 @@ import (
 	"github.com/vikstrous/dataloadgen"
 
 	"interlock/db"
+	"interlock/server/activity"
 )
 
 // loaders gather the lookups of one answer, so that a page costs the same few
 // statements however long it is.
 type loaders struct {
-	spaces *dataloadgen.Loader[uuid.UUID, db.Space]
-	names  *dataloadgen.Loader[uuid.UUID, db.NameGetManyRow] // of agents, sources, people and spaces
+	spaces    *dataloadgen.Loader[uuid.UUID, db.Space]
+	names     *dataloadgen.Loader[uuid.UUID, db.NameGetManyRow] // of agents, sources, people and spaces
+	timelines *dataloadgen.Loader[uuid.UUID, []activity.Step]
 }
 
 type loadersKey struct{}
@@ -22,8 +24,9 @@ type loadersKey struct{}
 func (r *Resolver) withLoaders(ctx context.Context) context.Context {
 	q := r.read()
 	return context.WithValue(ctx, loadersKey{}, &loaders{
-		spaces: byID(q.SpaceGetMany, func(s db.Space) uuid.UUID { return s.ID }),
-		names:  byID(q.NameGetMany, func(n db.NameGetManyRow) uuid.UUID { return n.ID }),
+		spaces:    byID(q.SpaceGetMany, func(s db.Space) uuid.UUID { return s.ID }),
+		names:     byID(q.NameGetMany, func(n db.NameGetManyRow) uuid.UUID { return n.ID }),
+		timelines: newLoader(r.activity().Timelines),
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"interlock/db"
 	"interlock/server/accounts"
+	"interlock/server/execute"
 	"interlock/server/identity"
 )
 
@@ -24,6 +25,7 @@ type Resolver struct {
 	DB        *pgxpool.Pool // for changes
 	Reads     *pgxpool.Pool // a pool of its own, so that no query can starve admission
 	Accounts  accounts.Store
+	Gateway   *execute.Gateway
 	PublicURL string // the origin used in links
 }
 
@@ -45,3 +47,20 @@ func result[T any](value T, err error) (*T, error) {
 
 // seconds returns a caller's count of seconds as a duration, without overflowing.
 func seconds(n int) time.Duration { return time.Duration(max(min(n, math.MaxInt32), -1)) * time.Second }
+
+// ReadOptions are what to open Resolver.Reads with.
+var ReadOptions = db.Options{MaxConns: 6, Settings: map[string]string{
+	"default_transaction_read_only": "on",
+	"statement_timeout":             queryTimeout.String(),
+	// Lists take optional filters, and no one plan suits every choice of them.
+	"plan_cache_mode": "force_custom_plan",
+	"jit":             "off",
+}}
+
+// optional returns a code as a nullable string.
+func optional[Code ~string](code Code) *string {
+	if code == "" {
+		return nil
+	}
+	return new(string(code))
+}

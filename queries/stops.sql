@@ -11,3 +11,7 @@ DELETE FROM stops WHERE tenant_id = @tenant_id AND scope = @scope AND subject = 
 -- name: StopPage :many
 SELECT * FROM stops WHERE tenant_id = @tenant_id AND scope || '/' || subject > @after::text
 ORDER BY scope || '/' || subject LIMIT @size;
+
+-- StopListBundleFiles gives the active bundles, whose actions can be stopped.
+-- name: StopListBundleFiles :many
+SELECT files FROM bundles WHERE tenant_id = @tenant_id AND state = 'ACTIVE';

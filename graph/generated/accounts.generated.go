@@ -7,6 +7,7 @@ import (
 	"interlock/db"
 	"interlock/graph/model"
 	"interlock/server/accounts"
+	"interlock/server/kernel"
 	"interlock/server/policy"
 	"math"
 	"strconv"
@@ -22,7 +23,7 @@ import (
 // region    ************************** generated!.gotpl **************************
 
 type AccountResolver interface {
-	Precondition(ctx context.Context, obj *db.Account) (model.Precondition, error)
+	Precondition(ctx context.Context, obj *db.Account) (kernel.Precondition, error)
 	Settings(ctx context.Context, obj *db.Account) (jsontext.Value, error)
 }
 
@@ -161,8 +162,8 @@ func (ec *executionContext) _Account_precondition(ctx context.Context, field gra
 			return ec.Resolvers.Account().Precondition(ctx, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v model.Precondition) graphql.Marshaler {
-			return ec.marshalNPrecondition2interlockᚋgraphᚋmodelᚐPrecondition(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v kernel.Precondition) graphql.Marshaler {
+			return ec.marshalNPrecondition2interlockᚋserverᚋkernelᚐPrecondition(ctx, selections, v)
 		},
 		true,
 		true,
@@ -682,14 +683,19 @@ func (ec *executionContext) unmarshalNNewAccountInput2interlockᚋserverᚋaccou
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNPrecondition2interlockᚋgraphᚋmodelᚐPrecondition(ctx context.Context, v any) (model.Precondition, error) {
-	var res model.Precondition
-	err := res.UnmarshalGQL(v)
+func (ec *executionContext) unmarshalNPrecondition2interlockᚋserverᚋkernelᚐPrecondition(ctx context.Context, v any) (kernel.Precondition, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := kernel.Precondition(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNPrecondition2interlockᚋgraphᚋmodelᚐPrecondition(ctx context.Context, sel ast.SelectionSet, v model.Precondition) graphql.Marshaler {
-	return v
+func (ec *executionContext) marshalNPrecondition2interlockᚋserverᚋkernelᚐPrecondition(ctx context.Context, sel ast.SelectionSet, v kernel.Precondition) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Precondition!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNResourceType2interlockᚋserverᚋpolicyᚐResourceType(ctx context.Context, v any) (policy.ResourceType, error) {

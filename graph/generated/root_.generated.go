@@ -23,6 +23,11 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 type ResolverRoot interface {
 	Account() AccountResolver
 	Agent() AgentResolver
+	Approval() ApprovalResolver
+	Bundle() BundleResolver
+	Decision() DecisionResolver
+	Dispatch() DispatchResolver
+	Execution() ExecutionResolver
 	Mutation() MutationResolver
 	Person() PersonResolver
 	Query() QueryResolver
@@ -59,8 +64,12 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AccountInput", ec.unmarshalInputAccountInput),
 			graphql.NewInputUnmarshaler("AgentInput", ec.unmarshalInputAgentInput),
+			graphql.NewInputUnmarshaler("ApprovalFilter", ec.unmarshalInputApprovalFilter),
+			graphql.NewInputUnmarshaler("BundleFileInput", ec.unmarshalInputBundleFileInput),
+			graphql.NewInputUnmarshaler("ExecutionFilter", ec.unmarshalInputExecutionFilter),
 			graphql.NewInputUnmarshaler("NewAccountInput", ec.unmarshalInputNewAccountInput),
 			graphql.NewInputUnmarshaler("NewAgentInput", ec.unmarshalInputNewAgentInput),
+			graphql.NewInputUnmarshaler("NewBundleInput", ec.unmarshalInputNewBundleInput),
 			graphql.NewInputUnmarshaler("NewPersonInput", ec.unmarshalInputNewPersonInput),
 			graphql.NewInputUnmarshaler("NewTokenInput", ec.unmarshalInputNewTokenInput),
 			graphql.NewInputUnmarshaler("PersonInput", ec.unmarshalInputPersonInput),
@@ -165,7 +174,7 @@ enum ResourceType @goModel(models: ["interlock/graph/model.ResourceType", "inter
 }
 
 "Whether a provider refuses a command whose target has changed since it was decided."
-enum Precondition {
+enum Precondition @goModel(model: "interlock/server/kernel.Precondition") {
   "The resource's version travels with the command, and the provider checks it."
   ENFORCED_BY_PROVIDER
   "Nothing checks."
@@ -314,6 +323,107 @@ type AgentEdge {
   node: Agent!
 }
 `, BuiltIn: false},
+	{Name: "../schema/approvals.graphqls", Input: `extend type Query {
+  "Approvals, newest first. Someone who is only an approver sees those of the spaces where they approve."
+  approvals(filter: ApprovalFilter! = {}, first: Int! = 50, after: String): ApprovalConnection!
+    @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+  "One approval, by its id or its execution's ` + "`" + `EB-n` + "`" + `."
+  approval(id: ID!): Approval! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+}
+
+extend type Mutation {
+  """
+  Approves or refuses the plan whose hash the reviewer saw, with a comment of up to 2,000 characters. One refusal ends
+  it. On the Execute path the last approval sends the command, and the answer has the result.
+  """
+  decideApproval(id: ID!, planHash: String!, approve: Boolean!, comment: String = ""): Approval!
+    @role(any: [HUMAN_APPROVER], signedIn: true)
+}
+
+"Which approvals to list. All the fields that are given must match."
+input ApprovalFilter @goModel(model: "interlock/server/activity.ApprovalFilter") {
+  "In this space."
+  space: ID
+  "In this state."
+  state: ApprovalState
+}
+
+"The question put to people about one frozen plan."
+type Approval {
+  "Its id."
+  id: ID!
+  "Where it is in its life."
+  state: ApprovalState!
+  "Its deadline, which nothing extends."
+  expiresAt: Time!
+  "The console's page for it."
+  url: String!
+  "The hash to give to ` + "`" + `decideApproval` + "`" + `."
+  planHash: String!
+  "What the latest decision demands. Every need must be met."
+  needs: [Need!]!
+  "The answers so far, oldest first."
+  votes: [Vote!]!
+  "What is being asked."
+  execution: Execution!
+}
+
+"Where an approval is in its life."
+enum ApprovalState @goModel(model: "interlock/server/kernel.ApprovalState") {
+  "Waiting for people."
+  PENDING
+  "Approved, and not yet used."
+  APPROVED
+  "Approved and used."
+  CONSUMED
+  "Someone refused."
+  DENIED
+  "Its deadline passed."
+  EXPIRED
+  "Its plan no longer held, or the agent withdrew it."
+  INVALIDATED
+}
+
+"A demand for approval, by a rule or a review limit."
+type Need @goModel(model: "interlock/server/kernel.Need") {
+  "How many different people must approve."
+  count: Int!
+  "The approver group that they must be in."
+  group: String
+  "The id of the rule that demands it."
+  rule: String
+  "The id of the review limit that demands it."
+  limit: String
+}
+
+"One person's answer."
+type Vote @goModel(model: "interlock/server/kernel.Vote") {
+  "Their mail address."
+  name: String!
+  "Whether they approved."
+  approve: Boolean!
+  "What they wrote."
+  comment: String
+  "When they answered."
+  at: Time!
+}
+
+"A page of approvals."
+type ApprovalConnection {
+  "The items, in order."
+  edges: [ApprovalEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of approvals."
+type ApprovalEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Approval!
+}
+`, BuiltIn: false},
 	{Name: "../schema/base.graphqls", Input: `"""
 Who may use a root field. Agents and sources may use none.
 """
@@ -364,6 +474,326 @@ type PageInfo {
   startCursor: String
   "The last item's cursor. Pass it as ` + "`" + `after` + "`" + ` for the next page."
   endCursor: String
+}
+`, BuiltIn: false},
+	{Name: "../schema/bundles.graphqls", Input: `extend type Query {
+  "A space's bundles, newest first. The space defaults to ` + "`" + `default` + "`" + `."
+  bundles(space: ID! = "", first: Int! = 50, after: String): BundleConnection!
+    @role(any: [ADMIN, HUMAN_APPROVER, ANALYST], ci: true)
+  "One bundle, by its id, or by the start of its hash within a space."
+  bundle(id: ID!, space: ID! = ""): Bundle! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST], ci: true)
+}
+
+extend type Mutation {
+  "Stores files as a draft. The same content in the same space gives the same bundle."
+  createBundle(input: NewBundleInput!): Bundle! @role(any: [ADMIN], ci: true)
+  """
+  Checks a bundle, so that it can be activated. One that is not valid fails with ` + "`" + `INVALID_COMPONENT` + "`" + `, and
+  ` + "`" + `extensions.problems` + "`" + ` lists each ` + "`" + `{file, line, message}` + "`" + `.
+  """
+  validateBundle(id: ID!, space: ID! = ""): Bundle! @role(any: [ADMIN], ci: true)
+  "Makes a validated bundle the one that decides in its space. To roll back, activate an earlier one."
+  activateBundle(id: ID!, space: ID! = "", gitCommit: String! = ""): Bundle! @role(any: [ADMIN], ci: true)
+}
+
+"Where a bundle is in its life."
+enum BundleState @goModel(model: "interlock/server/bundles.State") {
+  "Stored, and not yet found valid."
+  DRAFT
+  "Ready to be activated."
+  VALIDATED
+  "Deciding in its space."
+  ACTIVE
+}
+
+"A space's operations, limits and rules. Its content never changes."
+type Bundle @goModel(model: "interlock/server/bundles.Bundle") {
+  "Its id."
+  id: ID!
+  "The hex SHA-256 of its content."
+  hash: String!
+  "The start of its hash, for people."
+  shortHash: String!
+  "Where it is in its life."
+  state: BundleState!
+  "The space that it is for."
+  space: Space!
+  "Its files, by name."
+  files: [BundleFile!]!
+  "The commit that it came from, as given when it was activated."
+  gitCommit: String
+  "Who uploaded it."
+  createdBy: String!
+  "When they did."
+  createdAt: Time!
+  "When it was last activated."
+  activatedAt: Time
+}
+
+"One file of a bundle."
+type BundleFile {
+  "` + "`" + `bundle.yaml` + "`" + `, ` + "`" + `tests.yaml` + "`" + `, or a name that ends in ` + "`" + `.cedar` + "`" + `."
+  name: String!
+  "Its text."
+  content: String!
+}
+
+"A bundle to store."
+input NewBundleInput {
+  "Defaults to the space ` + "`" + `default` + "`" + `."
+  space: ID! = ""
+  "Up to 64 files, of 512 KiB in all."
+  files: [BundleFileInput!]!
+}
+
+"One file of a bundle to store."
+input BundleFileInput {
+  "` + "`" + `bundle.yaml` + "`" + `, ` + "`" + `tests.yaml` + "`" + `, or a name that ends in ` + "`" + `.cedar` + "`" + `."
+  name: String!
+  "Its text, of up to 256 KiB."
+  content: String!
+}
+
+"A page of bundles."
+type BundleConnection {
+  "The items, in order."
+  edges: [BundleEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of bundles."
+type BundleEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Bundle!
+}
+`, BuiltIn: false},
+	{Name: "../schema/executions.graphqls", Input: `extend type Query {
+  "Executions, newest first. Someone who is only an approver sees those of the spaces where they approve."
+  executions(filter: ExecutionFilter! = {}, first: Int! = 50, after: String): ExecutionConnection!
+    @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+  "One execution, by its id or as ` + "`" + `EB-n` + "`" + `."
+  execution(id: ID!): Execution! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+}
+
+"Which executions to list. All the fields that are given must match."
+input ExecutionFilter @goModel(model: "interlock/server/activity.Filter") {
+  "In this space."
+  space: ID
+  "Asked for by this agent."
+  agent: ID
+  "Of this action, such as ` + "`" + `endpoint.isolate` + "`" + `."
+  action: String
+  "In one of these states."
+  states: [ExecutionState!]
+  "Only those that need a person."
+  needsAttention: Boolean
+  "Made at or after this time."
+  since: Time
+  "Made before this time."
+  until: Time
+  "A target's name or its first label, a whole reference, an id, or ` + "`" + `EB-n` + "`" + `."
+  search: String
+}
+
+"One request's life, from decision to final state."
+type Execution {
+  "Its id."
+  id: ID!
+  "Its short name, such as ` + "`" + `EB-7` + "`" + `."
+  ref: String!
+  "Where it is in its life."
+  state: ExecutionState!
+  "Why it is in that state, in plain words."
+  explanation: String!
+  "Why it needs a person, if it does."
+  attention: Attention
+  "When it was asked for."
+  createdAt: Time!
+  "The agent that asked, as it was then."
+  agent: Requester!
+  "The operation that the agent named."
+  operation: String!
+  "The operation's action."
+  action: String!
+  "The action's arguments, as an object."
+  arguments: JSON!
+  "Who acts."
+  path: Path!
+  "The name that inventory had for the target."
+  target: String!
+  "The agent's reference, or else its idempotency key."
+  reference: String!
+  "The agent's label for the run that asked."
+  runId: String
+  "The agent's label for a case in another system. Unverified."
+  externalCase: ExternalCase
+  "What trusted sources said, frozen in the plan."
+  facts: FrozenFacts!
+  "What the bundle made of the signals: ` + "`" + `clean` + "`" + `, ` + "`" + `no_detection` + "`" + `, ` + "`" + `suspect` + "`" + ` or ` + "`" + `compromised` + "`" + `."
+  compromise: String
+  "What the agent said of the situation. Unverified, and no rule sees it."
+  claims: Claims
+  "The hash of the frozen plan."
+  planHash: String!
+  "The hash of the bundle that first decided it."
+  bundleHash: String!
+  "The latest decision of the rules and limits."
+  decision: Decision!
+  "The question put to people, if it was held."
+  approval: Approval @goField(name: "Held")
+  "Why its state is ` + "`" + `STALE_AUTHORIZATION` + "`" + `."
+  staleness: Staleness @goField(name: "Stale")
+  "The commitment to act, once there is one."
+  dispatch: Dispatch
+  "Its entry in the impact ledger, once it has one."
+  charge: ChargeState
+  "Its events in the audit log, oldest first: the first 50 of each kind."
+  timeline: [TimelineStep!]!
+}
+
+"Where an execution is in its life."
+enum ExecutionState @goModel(model: "interlock/server/kernel.State") {
+  "Being decided. Seen only in timelines."
+  ATTEMPTED
+  "Held for people."
+  PENDING_APPROVAL
+  "Charged and claimed. Seen only in timelines."
+  RESERVED
+  "Being sent, or granted and not yet reported."
+  DISPATCH_COMMITTED
+  "Nothing proves yet whether it happened."
+  INDETERMINATE
+  "Final: refused by a rule, a limit or a person, or withdrawn."
+  DENIED
+  "Final: its deadline passed or its plan no longer held, and nothing was done."
+  STALE_AUTHORIZATION
+  "Final: the provider took the command."
+  EXECUTED
+  "Final: it certainly did not happen."
+  FAILED_NOT_EXECUTED
+  "Final: it failed or was written off, and may have had an effect."
+  FAILED_EFFECT_UNKNOWN
+}
+
+"Why an execution needs a person."
+enum Attention @goModel(model: "interlock/server/kernel.Attention") {
+  "Nothing proves what happened."
+  OUTCOME_UNKNOWN
+  "A grant's act window closed with no report."
+  GRANT_UNREPORTED
+  "Evidence shows an effect that had been refunded."
+  EFFECT_AFTER_REFUND
+  "The provider says that a reported effect never happened."
+  EFFECT_DISPROVED
+}
+
+"Why an authorization no longer held."
+enum Staleness @goModel(model: "interlock/server/kernel.Staleness") {
+  "The approval's deadline passed."
+  DEADLINE_PASSED
+  "The agent was disabled or moved, or its token revoked."
+  AGENT_NOT_ENTITLED
+  "A fact went stale or was withdrawn."
+  FACTS_UNAVAILABLE
+  "The facts about the target changed."
+  FACTS_CHANGED
+  "The command would now be another."
+  COMMAND_CHANGED
+  "The approvals no longer satisfied the rules."
+  QUORUM_LOST
+  "The target had changed at the provider, which refused the command."
+  TARGET_CHANGED
+}
+
+"How an execution counts against limits."
+enum ChargeState @goModel(model: "interlock/server/kernel.ChargeState") {
+  "It counts until it is settled, and holds its target."
+  UNRESOLVED
+  "It counts for a limit's window."
+  CONFIRMED
+  "It was refunded."
+  NONEXECUTION
+}
+
+"What the rules and limits made of a plan."
+type Decision @goModel(model: "interlock/server/kernel.Decision") {
+  "The result."
+  effect: Effect!
+  "Why it was denied: ` + "`" + `NOT_AUTHORIZED` + "`" + `, ` + "`" + `HARD_LIMIT:<id>` + "`" + `, ` + "`" + `RESOURCE_BUSY` + "`" + `, ` + "`" + `HUMAN_DENIED` + "`" + `, ` + "`" + `POLICY_ERROR` + "`" + ` or ` + "`" + `WITHDRAWN` + "`" + `."
+  reason: String
+  "The ids of all the rules that matched, sorted."
+  rules: [String!]!
+  "The ids of the rules that denied it."
+  blocking: [String!]!
+  "The ` + "`" + `@message` + "`" + ` that the agent was shown."
+  notice: String
+}
+
+"The result of the rules and limits."
+enum Effect @goModel(model: "interlock/server/kernel.Effect") {
+  "It may not go ahead."
+  DENY
+  "It may go ahead if people approve."
+  REQUIRE_APPROVAL
+  "It may go ahead."
+  ELIGIBLE
+}
+
+"The commitment to act, and what is known of the result."
+type Dispatch @goModel(model: "interlock/server/kernel.Dispatch") {
+  "When it was committed."
+  at: Time!
+  "The end of the send, or of a grant's act window."
+  deadline: Time!
+  "What became of the command, such as ` + "`" + `EXECUTED` + "`" + ` or ` + "`" + `TARGET_NOT_FOUND` + "`" + `."
+  outcome: String
+  "The strength of the evidence for that."
+  tier: Tier
+}
+
+"The strength of the evidence for an outcome."
+enum Tier @goModel(model: "interlock/server/kernel.Tier") {
+  "The provider's signed journal."
+  PROVIDER_VERIFIED
+  "A statement signed by a registered key."
+  ATTESTED
+  "The caller's bare word."
+  ASSERTED
+}
+
+"One event in an execution's life."
+type TimelineStep @goModel(model: "interlock/server/activity.Step") {
+  "Its place in the tenant's log."
+  seq: Int!
+  "When it was recorded."
+  at: Time!
+  "What happened, such as ` + "`" + `execution.admitted` + "`" + `."
+  kind: String!
+  "The name of whoever caused it."
+  actor: String!
+  "The states that it entered, in order."
+  transitions: [ExecutionState!]!
+  "A reviewer's comment, the reference that joined, or a remark on the outcome."
+  note: String
+}
+
+"A page of executions."
+type ExecutionConnection {
+  "The items, in order."
+  edges: [ExecutionEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of executions."
+type ExecutionEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Execution!
 }
 `, BuiltIn: false},
 	{Name: "../schema/people.graphqls", Input: `extend type Query {
@@ -464,6 +894,140 @@ type PersonEdge {
   cursor: String!
   "The item."
   node: Person!
+}
+`, BuiltIn: false},
+	{Name: "../schema/plans.graphqls", Input: `"An agent, as it was when it asked."
+type Requester @goModel(model: "interlock/server/kernel.Agent") {
+  "Its id."
+  id: ID!
+  "Its name."
+  name: String!
+  "The name of its space."
+  space: String!
+  "Its groups."
+  groups: [String!]!
+}
+
+"What trusted sources said of a target when a request was decided."
+type FrozenFacts @goModel(model: "interlock/server/kernel.Facts") {
+  "The target, from inventory."
+  resource: FrozenResource!
+  "The incident that the agent named, if it exists and covers the target."
+  incident: FrozenIncident
+  "The newest observation from each source that the contract names."
+  signals: [FrozenSignal!]!
+}
+
+"Something that an account can act on, as it was."
+type FrozenResource @goModel(model: "interlock/server/kernel.Resource") {
+  "Its id."
+  id: ID!
+  "Its hostname or username, or else its provider id."
+  name: String!
+  "The provider's id for it."
+  providerId: String!
+  "The account that acts on it."
+  account: FrozenAccount!
+  "What inventory said of it."
+  inventory: InventoryFacts! @goField(name: "Facts")
+  "The provider's version of it."
+  version: String
+  "Whether the provider checks that version."
+  precondition: Precondition!
+  "The sources of these facts."
+  sources: [FactSource!]!
+  "The oldest of their observations."
+  observedAt: Time!
+  "When the facts would go stale. Null means not until they are changed."
+  freshUntil: Time
+}
+
+"An account, as it was."
+type FrozenAccount @goModel(model: "interlock/server/kernel.Account") {
+  "Its id."
+  id: ID!
+  "Its name."
+  name: String!
+  "Its provider."
+  provider: String!
+}
+
+"What inventory says of a resource. Null means unknown."
+type InventoryFacts @goModel(model: "interlock/server/policy.Facts") {
+  "An endpoint's: ` + "`" + `workstation` + "`" + `, ` + "`" + `server` + "`" + ` or ` + "`" + `domain_controller` + "`" + `."
+  role: String
+  "An identity's: ` + "`" + `standard` + "`" + `, ` + "`" + `privileged` + "`" + ` or ` + "`" + `tier0` + "`" + `."
+  privilegeClass: String
+  "Such as ` + "`" + `production` + "`" + `."
+  environment: String
+  "From 0 to 4. Rules take an unknown one as 4."
+  criticality: Int
+  "Its tags, sorted."
+  tags: [String!]!
+}
+
+"A writer of facts."
+type FactSource @goModel(model: "interlock/server/kernel.Source") {
+  "Its id."
+  id: ID!
+  "Its name."
+  name: String!
+}
+
+"A trusted incident, as it was."
+type FrozenIncident @goModel(model: "interlock/server/kernel.Incident") {
+  "The id that callers give, such as ` + "`" + `INC-1001` + "`" + `."
+  id: String!
+  "` + "`" + `open` + "`" + ` or ` + "`" + `closed` + "`" + `."
+  status: String!
+  "From ` + "`" + `informational` + "`" + ` to ` + "`" + `critical` + "`" + `."
+  severity: String!
+  "Who reported it."
+  source: FactSource!
+  "When they last did."
+  observedAt: Time!
+}
+
+"One source's observation of a target."
+type FrozenSignal @goModel(model: "interlock/server/kernel.Signal") {
+  "Who observed it."
+  source: FactSource!
+  "The vendor's own word, such as ` + "`" + `Medium` + "`" + `."
+  verdict: String!
+  "From 0 to 1000."
+  confidence: Int!
+  "The software that sent it."
+  producer: String!
+  "The source's id for the observation."
+  eventId: String!
+  "When it was observed."
+  observedAt: Time!
+}
+
+"What an agent said of the situation. None of it is a fact."
+type Claims @goModel(model: "interlock/server/kernel.Claims") {
+  "The incident that it named."
+  incidentId: String
+  "The severity that it claimed."
+  severity: String
+  "The environment that it claimed."
+  environment: String
+  "The role that it claimed for the target."
+  role: String
+  "The criticality that it claimed."
+  criticality: Int
+  "Its own words on why."
+  justification: String
+}
+
+"A case in another system, as an agent labelled it."
+type ExternalCase @goModel(model: "interlock/server/kernel.Case") {
+  "The system."
+  source: String!
+  "The case's id there."
+  id: String!
+  "An https link to it."
+  url: String
 }
 `, BuiltIn: false},
 	{Name: "../schema/stops.graphqls", Input: `extend type Query {
@@ -779,6 +1343,352 @@ func (ec *executionContext) childFields_AgentEdge(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type AgentEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_Approval(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Approval_id(ctx, field)
+	case "state":
+		return ec.fieldContext_Approval_state(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Approval_expiresAt(ctx, field)
+	case "url":
+		return ec.fieldContext_Approval_url(ctx, field)
+	case "planHash":
+		return ec.fieldContext_Approval_planHash(ctx, field)
+	case "needs":
+		return ec.fieldContext_Approval_needs(ctx, field)
+	case "votes":
+		return ec.fieldContext_Approval_votes(ctx, field)
+	case "execution":
+		return ec.fieldContext_Approval_execution(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Approval", field.Name)
+}
+
+func (ec *executionContext) childFields_ApprovalConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_ApprovalConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ApprovalConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApprovalConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ApprovalEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ApprovalEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ApprovalEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApprovalEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_Bundle(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Bundle_id(ctx, field)
+	case "hash":
+		return ec.fieldContext_Bundle_hash(ctx, field)
+	case "shortHash":
+		return ec.fieldContext_Bundle_shortHash(ctx, field)
+	case "state":
+		return ec.fieldContext_Bundle_state(ctx, field)
+	case "space":
+		return ec.fieldContext_Bundle_space(ctx, field)
+	case "files":
+		return ec.fieldContext_Bundle_files(ctx, field)
+	case "gitCommit":
+		return ec.fieldContext_Bundle_gitCommit(ctx, field)
+	case "createdBy":
+		return ec.fieldContext_Bundle_createdBy(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Bundle_createdAt(ctx, field)
+	case "activatedAt":
+		return ec.fieldContext_Bundle_activatedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Bundle", field.Name)
+}
+
+func (ec *executionContext) childFields_BundleConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_BundleConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_BundleConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BundleConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_BundleEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_BundleEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_BundleEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BundleEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_BundleFile(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_BundleFile_name(ctx, field)
+	case "content":
+		return ec.fieldContext_BundleFile_content(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BundleFile", field.Name)
+}
+
+func (ec *executionContext) childFields_Claims(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "incidentId":
+		return ec.fieldContext_Claims_incidentId(ctx, field)
+	case "severity":
+		return ec.fieldContext_Claims_severity(ctx, field)
+	case "environment":
+		return ec.fieldContext_Claims_environment(ctx, field)
+	case "role":
+		return ec.fieldContext_Claims_role(ctx, field)
+	case "criticality":
+		return ec.fieldContext_Claims_criticality(ctx, field)
+	case "justification":
+		return ec.fieldContext_Claims_justification(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Claims", field.Name)
+}
+
+func (ec *executionContext) childFields_Decision(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "effect":
+		return ec.fieldContext_Decision_effect(ctx, field)
+	case "reason":
+		return ec.fieldContext_Decision_reason(ctx, field)
+	case "rules":
+		return ec.fieldContext_Decision_rules(ctx, field)
+	case "blocking":
+		return ec.fieldContext_Decision_blocking(ctx, field)
+	case "notice":
+		return ec.fieldContext_Decision_notice(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Decision", field.Name)
+}
+
+func (ec *executionContext) childFields_Dispatch(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_Dispatch_at(ctx, field)
+	case "deadline":
+		return ec.fieldContext_Dispatch_deadline(ctx, field)
+	case "outcome":
+		return ec.fieldContext_Dispatch_outcome(ctx, field)
+	case "tier":
+		return ec.fieldContext_Dispatch_tier(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Dispatch", field.Name)
+}
+
+func (ec *executionContext) childFields_Execution(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Execution_id(ctx, field)
+	case "ref":
+		return ec.fieldContext_Execution_ref(ctx, field)
+	case "state":
+		return ec.fieldContext_Execution_state(ctx, field)
+	case "explanation":
+		return ec.fieldContext_Execution_explanation(ctx, field)
+	case "attention":
+		return ec.fieldContext_Execution_attention(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Execution_createdAt(ctx, field)
+	case "agent":
+		return ec.fieldContext_Execution_agent(ctx, field)
+	case "operation":
+		return ec.fieldContext_Execution_operation(ctx, field)
+	case "action":
+		return ec.fieldContext_Execution_action(ctx, field)
+	case "arguments":
+		return ec.fieldContext_Execution_arguments(ctx, field)
+	case "path":
+		return ec.fieldContext_Execution_path(ctx, field)
+	case "target":
+		return ec.fieldContext_Execution_target(ctx, field)
+	case "reference":
+		return ec.fieldContext_Execution_reference(ctx, field)
+	case "runId":
+		return ec.fieldContext_Execution_runId(ctx, field)
+	case "externalCase":
+		return ec.fieldContext_Execution_externalCase(ctx, field)
+	case "facts":
+		return ec.fieldContext_Execution_facts(ctx, field)
+	case "compromise":
+		return ec.fieldContext_Execution_compromise(ctx, field)
+	case "claims":
+		return ec.fieldContext_Execution_claims(ctx, field)
+	case "planHash":
+		return ec.fieldContext_Execution_planHash(ctx, field)
+	case "bundleHash":
+		return ec.fieldContext_Execution_bundleHash(ctx, field)
+	case "decision":
+		return ec.fieldContext_Execution_decision(ctx, field)
+	case "approval":
+		return ec.fieldContext_Execution_approval(ctx, field)
+	case "staleness":
+		return ec.fieldContext_Execution_staleness(ctx, field)
+	case "dispatch":
+		return ec.fieldContext_Execution_dispatch(ctx, field)
+	case "charge":
+		return ec.fieldContext_Execution_charge(ctx, field)
+	case "timeline":
+		return ec.fieldContext_Execution_timeline(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Execution", field.Name)
+}
+
+func (ec *executionContext) childFields_ExecutionConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_ExecutionConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ExecutionConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ExecutionConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ExecutionEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ExecutionEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ExecutionEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ExecutionEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_ExternalCase(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_ExternalCase_source(ctx, field)
+	case "id":
+		return ec.fieldContext_ExternalCase_id(ctx, field)
+	case "url":
+		return ec.fieldContext_ExternalCase_url(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ExternalCase", field.Name)
+}
+
+func (ec *executionContext) childFields_FactSource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_FactSource_id(ctx, field)
+	case "name":
+		return ec.fieldContext_FactSource_name(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FactSource", field.Name)
+}
+
+func (ec *executionContext) childFields_FrozenAccount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_FrozenAccount_id(ctx, field)
+	case "name":
+		return ec.fieldContext_FrozenAccount_name(ctx, field)
+	case "provider":
+		return ec.fieldContext_FrozenAccount_provider(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FrozenAccount", field.Name)
+}
+
+func (ec *executionContext) childFields_FrozenFacts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "resource":
+		return ec.fieldContext_FrozenFacts_resource(ctx, field)
+	case "incident":
+		return ec.fieldContext_FrozenFacts_incident(ctx, field)
+	case "signals":
+		return ec.fieldContext_FrozenFacts_signals(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FrozenFacts", field.Name)
+}
+
+func (ec *executionContext) childFields_FrozenIncident(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_FrozenIncident_id(ctx, field)
+	case "status":
+		return ec.fieldContext_FrozenIncident_status(ctx, field)
+	case "severity":
+		return ec.fieldContext_FrozenIncident_severity(ctx, field)
+	case "source":
+		return ec.fieldContext_FrozenIncident_source(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_FrozenIncident_observedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FrozenIncident", field.Name)
+}
+
+func (ec *executionContext) childFields_FrozenResource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_FrozenResource_id(ctx, field)
+	case "name":
+		return ec.fieldContext_FrozenResource_name(ctx, field)
+	case "providerId":
+		return ec.fieldContext_FrozenResource_providerId(ctx, field)
+	case "account":
+		return ec.fieldContext_FrozenResource_account(ctx, field)
+	case "inventory":
+		return ec.fieldContext_FrozenResource_inventory(ctx, field)
+	case "version":
+		return ec.fieldContext_FrozenResource_version(ctx, field)
+	case "precondition":
+		return ec.fieldContext_FrozenResource_precondition(ctx, field)
+	case "sources":
+		return ec.fieldContext_FrozenResource_sources(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_FrozenResource_observedAt(ctx, field)
+	case "freshUntil":
+		return ec.fieldContext_FrozenResource_freshUntil(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FrozenResource", field.Name)
+}
+
+func (ec *executionContext) childFields_FrozenSignal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_FrozenSignal_source(ctx, field)
+	case "verdict":
+		return ec.fieldContext_FrozenSignal_verdict(ctx, field)
+	case "confidence":
+		return ec.fieldContext_FrozenSignal_confidence(ctx, field)
+	case "producer":
+		return ec.fieldContext_FrozenSignal_producer(ctx, field)
+	case "eventId":
+		return ec.fieldContext_FrozenSignal_eventId(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_FrozenSignal_observedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FrozenSignal", field.Name)
+}
+
+func (ec *executionContext) childFields_InventoryFacts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "role":
+		return ec.fieldContext_InventoryFacts_role(ctx, field)
+	case "privilegeClass":
+		return ec.fieldContext_InventoryFacts_privilegeClass(ctx, field)
+	case "environment":
+		return ec.fieldContext_InventoryFacts_environment(ctx, field)
+	case "criticality":
+		return ec.fieldContext_InventoryFacts_criticality(ctx, field)
+	case "tags":
+		return ec.fieldContext_InventoryFacts_tags(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InventoryFacts", field.Name)
+}
+
 func (ec *executionContext) childFields_IssuedToken(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "token":
@@ -787,6 +1697,20 @@ func (ec *executionContext) childFields_IssuedToken(ctx context.Context, field g
 		return ec.fieldContext_IssuedToken_secret(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type IssuedToken", field.Name)
+}
+
+func (ec *executionContext) childFields_Need(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "count":
+		return ec.fieldContext_Need_count(ctx, field)
+	case "group":
+		return ec.fieldContext_Need_group(ctx, field)
+	case "rule":
+		return ec.fieldContext_Need_rule(ctx, field)
+	case "limit":
+		return ec.fieldContext_Need_limit(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Need", field.Name)
 }
 
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -841,6 +1765,20 @@ func (ec *executionContext) childFields_PersonEdge(ctx context.Context, field gr
 		return ec.fieldContext_PersonEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PersonEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_Requester(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Requester_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Requester_name(ctx, field)
+	case "space":
+		return ec.fieldContext_Requester_space(ctx, field)
+	case "groups":
+		return ec.fieldContext_Requester_groups(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Requester", field.Name)
 }
 
 func (ec *executionContext) childFields_Space(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -933,6 +1871,24 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Tenant", field.Name)
 }
 
+func (ec *executionContext) childFields_TimelineStep(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "seq":
+		return ec.fieldContext_TimelineStep_seq(ctx, field)
+	case "at":
+		return ec.fieldContext_TimelineStep_at(ctx, field)
+	case "kind":
+		return ec.fieldContext_TimelineStep_kind(ctx, field)
+	case "actor":
+		return ec.fieldContext_TimelineStep_actor(ctx, field)
+	case "transitions":
+		return ec.fieldContext_TimelineStep_transitions(ctx, field)
+	case "note":
+		return ec.fieldContext_TimelineStep_note(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TimelineStep", field.Name)
+}
+
 func (ec *executionContext) childFields_Token(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -987,6 +1943,20 @@ func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphq
 		return ec.fieldContext_Viewer_person(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Viewer", field.Name)
+}
+
+func (ec *executionContext) childFields_Vote(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Vote_name(ctx, field)
+	case "approve":
+		return ec.fieldContext_Vote_approve(ctx, field)
+	case "comment":
+		return ec.fieldContext_Vote_comment(ctx, field)
+	case "at":
+		return ec.fieldContext_Vote_at(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Vote", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

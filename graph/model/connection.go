@@ -2,7 +2,10 @@
 // connections, scalars, and what gqlgen generates. It holds no rule.
 package model
 
-import "interlock/db"
+import (
+	"interlock/db"
+	"interlock/server/bundles"
+)
 
 // Connection is one page of a Relay list.
 type Connection[Node any] struct {
@@ -18,18 +21,24 @@ type Edge[Node any] struct {
 
 // The schema's connections and edges, which gqlgen binds by name.
 type (
-	AccountConnection = Connection[db.Account]
-	AccountEdge       = Edge[db.Account]
-	AgentConnection   = Connection[db.Agent]
-	AgentEdge         = Edge[db.Agent]
-	PersonConnection  = Connection[db.Person]
-	PersonEdge        = Edge[db.Person]
-	SpaceConnection   = Connection[db.Space]
-	SpaceEdge         = Edge[db.Space]
-	StopConnection    = Connection[db.Stop]
-	StopEdge          = Edge[db.Stop]
-	TokenConnection   = Connection[db.Token]
-	TokenEdge         = Edge[db.Token]
+	AccountConnection   = Connection[db.Account]
+	AccountEdge         = Edge[db.Account]
+	AgentConnection     = Connection[db.Agent]
+	AgentEdge           = Edge[db.Agent]
+	ApprovalConnection  = Connection[Approval]
+	ApprovalEdge        = Edge[Approval]
+	ExecutionConnection = Connection[Execution]
+	ExecutionEdge       = Edge[Execution]
+	BundleConnection    = Connection[bundles.Bundle]
+	BundleEdge          = Edge[bundles.Bundle]
+	PersonConnection    = Connection[db.Person]
+	PersonEdge          = Edge[db.Person]
+	SpaceConnection     = Connection[db.Space]
+	SpaceEdge           = Edge[db.Space]
+	StopConnection      = Connection[db.Stop]
+	StopEdge            = Edge[db.Stop]
+	TokenConnection     = Connection[db.Token]
+	TokenEdge           = Edge[db.Token]
 )
 
 // PageInfo says where a page stands in its list.

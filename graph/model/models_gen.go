@@ -2,12 +2,29 @@
 
 package model
 
-import (
-	"bytes"
-	"fmt"
-	"io"
-	"strconv"
-)
+// One file of a bundle.
+type BundleFile struct {
+	// `bundle.yaml`, `tests.yaml`, or a name that ends in `.cedar`.
+	Name string `json:"name"`
+	// Its text.
+	Content string `json:"content"`
+}
+
+// One file of a bundle to store.
+type BundleFileInput struct {
+	// `bundle.yaml`, `tests.yaml`, or a name that ends in `.cedar`.
+	Name string `json:"name"`
+	// Its text, of up to 256 KiB.
+	Content string `json:"content"`
+}
+
+// A bundle to store.
+type NewBundleInput struct {
+	// Defaults to the space `default`.
+	Space string `json:"space"`
+	// Up to 64 files, of 512 KiB in all.
+	Files []BundleFileInput `json:"files"`
+}
 
 // A token to issue.
 type NewTokenInput struct {
@@ -19,62 +36,4 @@ type NewTokenInput struct {
 	Label string `json:"label"`
 	// How long it works: 90 days unless given, and two years at most.
 	LifetimeSeconds int `json:"lifetimeSeconds"`
-}
-
-// Whether a provider refuses a command whose target has changed since it was decided.
-type Precondition string
-
-const (
-	// The resource's version travels with the command, and the provider checks it.
-	PreconditionEnforcedByProvider Precondition = "ENFORCED_BY_PROVIDER"
-	// Nothing checks.
-	PreconditionUnavailable Precondition = "UNAVAILABLE"
-)
-
-var AllPrecondition = []Precondition{
-	PreconditionEnforcedByProvider,
-	PreconditionUnavailable,
-}
-
-func (e Precondition) IsValid() bool {
-	switch e {
-	case PreconditionEnforcedByProvider, PreconditionUnavailable:
-		return true
-	}
-	return false
-}
-
-func (e Precondition) String() string {
-	return string(e)
-}
-
-func (e *Precondition) UnmarshalGQL(v any) error {
-	str, ok := v.(string)
-	if !ok {
-		return fmt.Errorf("enums must be strings")
-	}
-
-	*e = Precondition(str)
-	if !e.IsValid() {
-		return fmt.Errorf("%s is not a valid Precondition", str)
-	}
-	return nil
-}
-
-func (e Precondition) MarshalGQL(w io.Writer) {
-	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
-}
-
-func (e *Precondition) UnmarshalJSON(b []byte) error {
-	s, err := strconv.Unquote(string(b))
-	if err != nil {
-		return err
-	}
-	return e.UnmarshalGQL(s)
-}
-
-func (e Precondition) MarshalJSON() ([]byte, error) {
-	var buf bytes.Buffer
-	e.MarshalGQL(&buf)
-	return buf.Bytes(), nil
 }

@@ -48,6 +48,11 @@ func Stop(ctx context.Context, d sequencer.Database, by identity.Principal, scop
 	if err := wire.Line("reason", reason, maxReason); err != nil {
 		return stop, err
 	}
+	if scope == ScopeAction {
+		if err := checkAction(ctx, db.New(d), by.TenantID, subject); err != nil {
+			return stop, err
+		}
+	}
 	err = sequencer.Change(ctx, d, by.TenantID, func(q *db.Queries, now time.Time) (audit.Entry, error) {
 		event, err := findSubject(ctx, q, by.TenantID, scope, subject)
 		if err != nil {

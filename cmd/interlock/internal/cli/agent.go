@@ -20,7 +20,9 @@ var agentView = view{
 
 type agentList struct{}
 
-func (agentList) Run(ctx context.Context, c *Client) error { return c.list(ctx, agentView, "agents", 0) }
+func (agentList) Run(ctx context.Context, c *Client) error {
+	return c.list(ctx, agentView, "agents", 0)
+}
 
 type agentShow struct {
 	Agent string `arg:"" help:"Its name or id."`

@@ -14,6 +14,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"interlock/server/policy"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 // Client is the flags and the GraphQL connection of the commands that call a
 // gateway. A command that embeds it, and each below that, may ask for a *Client.
 //
-// Those commands' own flags have no environment equivalents: a forgotten
+// Flags that say what to change have no environment equivalents: a forgotten
 // variable must not narrow a stop or move an agent.
 type Client struct {
 	URL       string `default:"http://127.0.0.1:8080" help:"The gateway's address."`
@@ -58,19 +60,11 @@ func byID(ref string) arg { return arg{"id", "ID!", ref} }
 type apiError struct {
 	Message    string `json:"message"`
 	Extensions struct {
-		Code     string    `json:"code"`
-		Problems []problem `json:"problems"`
+		Problems policy.Problems `json:"problems"`
 	} `json:"extensions"`
 }
 
 func (e *apiError) Error() string { return e.Message }
-
-// problem is one fault in a bundle.
-type problem struct {
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	Message string `json:"message"`
-}
 
 // call runs one root field and decodes its value into out.
 func (c *Client) call(ctx context.Context, operation, field, selection string, args []arg, out any) error {

@@ -25,7 +25,9 @@ var personView = view{
 
 type personList struct{}
 
-func (personList) Run(ctx context.Context, c *Client) error { return c.list(ctx, personView, "people", 0) }
+func (personList) Run(ctx context.Context, c *Client) error {
+	return c.list(ctx, personView, "people", 0)
+}
 
 type personShow struct {
 	Person string `arg:"" help:"Their mail address or id."`

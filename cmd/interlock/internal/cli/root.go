@@ -19,7 +19,21 @@ type root struct {
 	LogFormat string     `default:"text" enum:"text,json" help:"Log as text or json."`
 
 	MockProvider mockProviderCommand `cmd:"" help:"Run a stand-in vendor that speaks the provider protocol."`
-	Version      versionCommand      `cmd:"" help:"Print the version."`
+
+	Execution executionCommand `cmd:"" group:"Watch and intervene:" help:"See what agents asked for, and what happened."`
+	Approval  approvalCommand  `cmd:"" group:"Watch and intervene:" help:"See what waits for a person."`
+	Stop      stopCommand      `cmd:"" group:"Watch and intervene:" help:"Refuse new requests and approvals, in all or in part."`
+	Resume    resumeCommand    `cmd:"" group:"Watch and intervene:" help:"Lift a stop."`
+
+	Bundle   bundleCommand   `cmd:"" group:"Configure:" help:"Upload, validate and activate policy."`
+	Agent    agentCommand    `cmd:"" group:"Configure:" help:"Manage agents."`
+	Token    tokenCommand    `cmd:"" group:"Configure:" help:"Manage tokens."`
+	Account  accountCommand  `cmd:"" group:"Configure:" help:"Manage provider accounts."`
+	Space    spaceCommand    `cmd:"" group:"Configure:" help:"Manage spaces."`
+	Person   personCommand   `cmd:"" group:"Configure:" help:"Manage people and their roles."`
+	Settings settingsCommand `cmd:"" group:"Configure:" help:"See or change deadlines and caps."`
+
+	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
 // Exit codes.

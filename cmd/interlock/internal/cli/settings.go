@@ -19,7 +19,9 @@ var settingsView = view{
 
 type settingsShow struct{}
 
-func (settingsShow) Run(ctx context.Context, c *Client) error { return c.show(ctx, settingsView, "tenant") }
+func (settingsShow) Run(ctx context.Context, c *Client) error {
+	return c.show(ctx, settingsView, "tenant")
+}
 
 type settingsSet struct {
 	ApprovalDeadline    *span `env:"-" placeholder:"TIME" help:"How long a held request waits for people, up to 24h."`

@@ -15,7 +15,9 @@ var spaceView = view{
 
 type spaceList struct{}
 
-func (spaceList) Run(ctx context.Context, c *Client) error { return c.list(ctx, spaceView, "spaces", 0) }
+func (spaceList) Run(ctx context.Context, c *Client) error {
+	return c.list(ctx, spaceView, "spaces", 0)
+}
 
 type spaceCreate struct {
 	Name string `arg:"" help:"Its name, which never changes."`

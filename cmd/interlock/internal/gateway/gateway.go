@@ -18,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"interlock/db"
+	"interlock/graph"
 	"interlock/server/execute"
 	"interlock/server/sequencer"
 )
@@ -65,7 +66,7 @@ func New(ctx context.Context, store *Store, o Options) (_ *Gateway, err error) {
 	g.LocalURL = localURL(g.listener.Addr())
 	g.PublicURL = cmp.Or(strings.TrimSuffix(o.PublicURL, "/"), g.LocalURL)
 
-	g.reads, err = db.Open(ctx, store.DatabaseURL, db.Options{MaxConns: 6, Settings: map[string]string{"statement_timeout": "15s"}})
+	g.reads, err = db.Open(ctx, store.DatabaseURL, graph.ReadOptions)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func (g *Gateway) routes() (http.Handler, error) {
 	api := &rest.API{Gateway: g.execute, Queries: db.New(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
 	api.Routes(mux)
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
-		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), PublicURL: g.PublicURL,
+		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, PublicURL: g.PublicURL,
 	})))
 	return mux, nil
 }

@@ -1,0 +1,218 @@
+package graph_test
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"interlock/graph/generated"
+	"interlock/graph/graphtest"
+	"interlock/server/identity"
+)
+
+// The callers who may use a field. Each person's personal token may do what they may.
+const (
+	admins   = "admin admin-token"
+	readers  = admins + " analyst analyst-token"
+	everyone = readers + " reviewer reviewer-token"
+	andCI    = " ci"
+)
+
+// matrix has a call of every root field, and who may make it. A $word is the id
+// of one of the tenant's things, and $fresh is a name not used before.
+var matrix = map[string]struct{ call, allowed string }{
+	"viewer":     {`{ id email person { id } }`, everyone + andCI},
+	"tenant":     {`{ id name }`, everyone},
+	"spaces":     {`{ edges { node { id } } }`, everyone + andCI},
+	"stops":      {`{ edges { node { subject createdBy } } }`, everyone},
+	"people":     {`{ edges { node { id } } }`, readers},
+	"person":     {`(id: $person) { id }`, readers},
+	"agents":     {`{ edges { node { id } } }`, readers},
+	"agent":      {`(id: $agent) { id }`, readers},
+	"tokens":     {`{ edges { node { id holder } } }`, everyone},
+	"accounts":   {`{ edges { node { id } } }`, readers},
+	"account":    {`(id: $account) { id }`, readers},
+	"bundles":    {`{ edges { node { id } } }`, everyone + andCI},
+	"bundle":     {`(id: $bundle) { id }`, everyone + andCI},
+	"executions": {`{ edges { node { id } } }`, everyone},
+	"execution":  {`(id: $execution) { id }`, everyone},
+	"approvals":  {`{ edges { node { id } } }`, everyone},
+	"approval":   {`(id: $approval) { id }`, everyone},
+
+	"updateSettings":    {`(input: {maxOpenGrants: 5}) { id }`, admins},
+	"createSpace":       {`(name: "$fresh") { id }`, admins},
+	"stop":              {`(scope: SPACE, subject: $emptySpace) { subject }`, admins},
+	"resume":            {`(scope: SPACE, subject: $stoppedSpace) { subject }`, admins},
+	"createPerson":      {`(input: {email: "$fresh@x.example", roles: [ANALYST], approverSpaces: [$emptySpace]}) { id }`, admins},
+	"updatePerson":      {`(id: $person, input: {name: "Renamed"}) { id }`, admins},
+	"removePerson":      {`(id: $person) { id }`, admins},
+	"resetPassword":     {`(id: $person, password: "another long password") { id }`, admins},
+	"changePassword":    {`(current: "` + graphtest.Password + `", new: "` + graphtest.Password + `")`, "admin analyst reviewer"},
+	"signOutEverywhere": {``, everyone},
+	"createAgent":       {`(input: {name: "$fresh", space: $emptySpace}) { id }`, admins},
+	"updateAgent":       {`(id: $agent, input: {groups: ["soc"]}) { id }`, admins},
+	"issueToken":        {`(input: {kind: AGENT, holder: $agent}) { secret }`, admins},
+	"rotateToken":       {`(id: $ownToken) { secret }`, everyone},
+	"revokeToken":       {`(id: $ownToken) { id }`, everyone},
+	"createAccount":     {`(input: {name: "$fresh", provider: "p", resourceType: ENDPOINT, connector: "none"}) { id }`, admins},
+	"updateAccount":     {`(id: $account, input: {}) { id }`, admins},
+	"createBundle":      {`(input: {space: $emptySpace, files: [{name: "bundle.yaml", content: "# $fresh"}]}) { id }`, admins + andCI},
+	"validateBundle":    {`(id: $bundle) { id }`, admins + andCI},
+	"activateBundle":    {`(id: $bundle) { id }`, admins + andCI},
+	"decideApproval":    {`(id: $approval, planHash: $planHash, approve: false) { id }`, "reviewer"},
+}
+
+func schema() *ast.Schema { return generated.NewExecutableSchema(generated.Config{}).Schema() }
+
+// rootFields returns the keyword of each root field's operation.
+func rootFields() map[string]string {
+	s, fields := schema(), map[string]string{}
+	for keyword, root := range map[string]*ast.Definition{"query": s.Query, "mutation": s.Mutation, "subscription": s.Subscription} {
+		if root == nil {
+			continue
+		}
+		for _, field := range root.Fields {
+			if !strings.HasPrefix(field.Name, "__") {
+				fields[field.Name] = keyword
+			}
+		}
+	}
+	return fields
+}
+
+func TestEveryRootFieldNamesItsRolesAndIsInTheMatrix(t *testing.T) {
+	t.Parallel()
+	for name, keyword := range rootFields() {
+		root := schema().Types[strings.ToUpper(keyword[:1])+keyword[1:]]
+		if root.Fields.ForName(name).Directives.ForName("role") == nil {
+			t.Errorf("%s has no @role", name)
+		}
+		if _, ok := matrix[name]; !ok {
+			t.Errorf("%s is not in the access matrix", name)
+		}
+	}
+}
+
+func TestEverythingInTheSchemaIsDescribed(t *testing.T) {
+	t.Parallel()
+	for name, definition := range schema().Types {
+		if definition.BuiltIn {
+			continue
+		}
+		descriptions := map[string]string{"": definition.Description}
+		for _, field := range definition.Fields {
+			descriptions[field.Name] = field.Description
+		}
+		for _, value := range definition.EnumValues {
+			descriptions[value.Name] = value.Description
+		}
+		for part, description := range descriptions {
+			if description == "" && !strings.HasPrefix(part, "__") {
+				t.Errorf("%s %s has no description", name, part)
+			}
+		}
+	}
+}
+
+func TestEachRootFieldAnswersOnlyThoseItShould(t *testing.T) {
+	t.Parallel()
+	s := graphtest.Start(t)
+	home := s.NewTenant("home")
+	callers := map[string]*graphtest.Caller{
+		"ci":     s.Bearer(home.Token(identity.CIToken, home.Email("admin"))),
+		"agent":  s.Bearer(home.AgentToken),
+		"source": s.Bearer(home.Token(identity.SourceToken, graphtest.Source)),
+		"nobody": s.Stranger(),
+	}
+	people := []string{"admin", "analyst", "reviewer"}
+	for _, who := range people {
+		callers[who], callers[who+"-token"] = s.SignIn(home.Email(who)), s.Bearer(home.Token(identity.PersonalToken, home.Email(who)))
+	}
+	refusals := map[string]string{"agent": "INVALID_IDENTITY", "source": "INVALID_IDENTITY", "nobody": "INVALID_CREDENTIALS"}
+
+	for name, keyword := range rootFields() {
+		entry := matrix[name]
+		for _, who := range slices.Sorted(maps.Keys(callers)) {
+			person, want := strings.TrimSuffix(who, "-token"), refusals[who]
+			if !slices.Contains(people, person) {
+				person = "admin"
+			}
+			if want == "" && !slices.Contains(strings.Fields(entry.allowed), who) {
+				want = "FORBIDDEN"
+			}
+			call, _ := fill(home, person, entry.call)
+			if got := callers[who].Query("%s { %s %s }", keyword, name, call); got.Code() != want {
+				t.Errorf("%s as %s: want %q, got %s", name, who, want, got.Body)
+			}
+			if want == "" && (name == "changePassword" || name == "signOutEverywhere") {
+				callers[person] = s.SignIn(home.Email(person))
+			}
+		}
+	}
+}
+
+func TestNoRootFieldReachesAnotherTenant(t *testing.T) {
+	t.Parallel()
+	s := graphtest.Start(t)
+	home, away := s.NewTenant("home"), s.NewTenant("away")
+	s.Bearer(away.Token(identity.PersonalToken, away.Email("admin"))).
+		Must(`mutation { updatePerson(id: %q, input: {roles: [ADMIN, HUMAN_APPROVER, ANALYST]}) { id } }`, away.Email("admin"))
+	fill(home, "admin", "$stoppedSpace $execution")
+
+	for name, keyword := range rootFields() {
+		call, named := fill(home, "admin", matrix[name].call)
+		before := home.LogLength()
+		got := s.SignIn(away.Email("admin")).Query("%s { %s %s }", keyword, name, call)
+		switch {
+		case named && got.Code() != "NOT_FOUND", !named && got.Code() != "":
+			t.Errorf("%s with another tenant's ids: %s", name, got.Body)
+		case home.LogLength() != before:
+			t.Errorf("%s changed another tenant", name)
+		case !named && (strings.Contains(got.Body, "home") || slices.ContainsFunc(anID.FindAllString(got.Body, -1), home.Logged)):
+			t.Errorf("%s shows another tenant's things: %s", name, got.Body)
+		}
+	}
+}
+
+var (
+	anID        = regexp.MustCompile(`[0-9a-f-]{36}`)
+	placeholder = regexp.MustCompile(`\$\w+`)
+)
+
+// fill makes the things that a call names, and reports whether it names any.
+func fill(tenant *graphtest.Tenant, person, call string) (filled string, named bool) {
+	var planHash string
+	return placeholder.ReplaceAllStringFunc(call, func(word string) string {
+		if word == "$fresh" {
+			return tenant.Fresh()
+		}
+		named = true
+		var id string
+		switch word {
+		case "$agent":
+			id = tenant.Agent.ID.String()
+		case "$account":
+			id = tenant.Account.ID.String()
+		case "$bundle":
+			id = tenant.BundleID.String()
+		case "$person":
+			id = tenant.NewPerson(tenant.Fresh(), "", identity.Analyst).ID.String()
+		case "$ownToken":
+			id = tenant.Issue(identity.PersonalToken, tenant.Email(person)).Token.ID.String()
+		case "$emptySpace", "$stoppedSpace":
+			id = tenant.NewSpace(word == "$stoppedSpace").ID.String()
+		case "$execution":
+			id = tenant.Ask("dc1", "").Plan.ExecutionID.String()
+		case "$approval":
+			held := tenant.Ask("srv1", "")
+			id, planHash = held.Approval.ID.String(), held.PlanHash
+		case "$planHash":
+			id = planHash
+		}
+		return `"` + id + `"`
+	}), named
+}

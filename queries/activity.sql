@@ -1,0 +1,34 @@
+-- The read side of executions. The best plan depends on which filters are
+-- given, so the reading pool plans each call afresh.
+
+-- name: ActivityPage :many
+SELECT plan, status, now()::timestamptz AS now FROM executions
+WHERE tenant_id = @tenant_id
+    AND (@before::bigint = 0 OR number < @before)
+    AND (sqlc.narg(id)::uuid IS NULL OR id = sqlc.narg(id))
+    AND (sqlc.narg(number)::bigint IS NULL OR number = sqlc.narg(number))
+    AND (sqlc.narg(approval_id)::uuid IS NULL OR approval_id = sqlc.narg(approval_id))
+    AND (coalesce(cardinality(@visible_spaces::uuid[]), 0) = 0 OR space_id = ANY (@visible_spaces::uuid[]))
+    AND (sqlc.narg(space_id)::uuid IS NULL OR space_id = sqlc.narg(space_id))
+    AND (sqlc.narg(agent_id)::uuid IS NULL OR agent_id = sqlc.narg(agent_id))
+    AND (@action::text = '' OR action = @action)
+    AND (coalesce(cardinality(@states::text[]), 0) = 0 OR state = ANY (@states::text[]))
+    AND (NOT @with_approval::boolean OR approval_state IS NOT NULL)
+    AND (@approval_state::text = '' OR approval_state = @approval_state)
+    AND (NOT @needs_attention::boolean OR attention IS NOT NULL)
+    AND (sqlc.narg(since)::timestamptz IS NULL OR created_at >= sqlc.narg(since))
+    AND (sqlc.narg(until)::timestamptz IS NULL OR created_at < sqlc.narg(until))
+    AND (@search::text = '' OR reference = @search OR target IN (@search, lower(@search))
+        OR split_part(target, '.', 1) = lower(@search))
+ORDER BY number DESC LIMIT @size;
+
+-- name: ActivityListOverdue :many
+SELECT id FROM executions WHERE due_at <= now() AND tenant_id = @tenant_id ORDER BY due_at LIMIT @most;
+
+-- ActivityTimelines keeps the first 50 events of each kind, since an agent can
+-- join an execution any number of times.
+-- name: ActivityTimelines :many
+SELECT e.execution_id::uuid AS execution_id, e.body FROM (
+    SELECT execution_id, seq, body, row_number() OVER (PARTITION BY execution_id, kind ORDER BY seq) AS nth
+    FROM audit_events WHERE tenant_id = @tenant_id AND execution_id = ANY (@ids::uuid[])
+) e WHERE e.nth <= 50 ORDER BY e.seq;
