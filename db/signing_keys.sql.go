@@ -9,12 +9,114 @@ import (
 	"github.com/google/uuid"
 )
 
+const signingKeyCreate = `-- name: SigningKeyCreate :one
+INSERT INTO signing_keys (id, tenant_id, owner_kind, owner_id, key_id, algorithm, public_key, may_refund)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT DO NOTHING
+RETURNING id, tenant_id, owner_kind, owner_id, key_id, algorithm, public_key, may_refund, created_at, retired_at
+`
+
+type SigningKeyCreateParams struct {
+	ID        uuid.UUID
+	TenantID  uuid.UUID
+	OwnerKind string
+	OwnerID   uuid.UUID
+	KeyID     string
+	Algorithm string
+	PublicKey []byte
+	MayRefund bool
+}
+
+func (q *Queries) SigningKeyCreate(ctx context.Context, arg SigningKeyCreateParams) (SigningKey, error) {
+	row := q.db.QueryRow(ctx, signingKeyCreate,
+		arg.ID,
+		arg.TenantID,
+		arg.OwnerKind,
+		arg.OwnerID,
+		arg.KeyID,
+		arg.Algorithm,
+		arg.PublicKey,
+		arg.MayRefund,
+	)
+	var i SigningKey
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.OwnerKind,
+		&i.OwnerID,
+		&i.KeyID,
+		&i.Algorithm,
+		&i.PublicKey,
+		&i.MayRefund,
+		&i.CreatedAt,
+		&i.RetiredAt,
+	)
+	return i, err
+}
+
+const signingKeyFind = `-- name: SigningKeyFind :many
+SELECT id, tenant_id, owner_kind, owner_id, key_id, algorithm, public_key, may_refund, created_at, retired_at FROM signing_keys WHERE tenant_id = $1 AND (key_id = $2::text OR id::text = lower($2::text)) ORDER BY id
+`
+
+func (q *Queries) SigningKeyFind(ctx context.Context, tenantID uuid.UUID, ref string) ([]SigningKey, error) {
+	rows, err := q.db.Query(ctx, signingKeyFind, tenantID, ref)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SigningKey
+	for rows.Next() {
+		var i SigningKey
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.OwnerKind,
+			&i.OwnerID,
+			&i.KeyID,
+			&i.Algorithm,
+			&i.PublicKey,
+			&i.MayRefund,
+			&i.CreatedAt,
+			&i.RetiredAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const signingKeyGetByName = `-- name: SigningKeyGetByName :one
 SELECT id, tenant_id, owner_kind, owner_id, key_id, algorithm, public_key, may_refund, created_at, retired_at FROM signing_keys WHERE tenant_id = $1 AND owner_id = $2 AND key_id = $3
 `
 
 func (q *Queries) SigningKeyGetByName(ctx context.Context, tenantID uuid.UUID, ownerID uuid.UUID, keyID string) (SigningKey, error) {
 	row := q.db.QueryRow(ctx, signingKeyGetByName, tenantID, ownerID, keyID)
+	var i SigningKey
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.OwnerKind,
+		&i.OwnerID,
+		&i.KeyID,
+		&i.Algorithm,
+		&i.PublicKey,
+		&i.MayRefund,
+		&i.CreatedAt,
+		&i.RetiredAt,
+	)
+	return i, err
+}
+
+const signingKeyRetire = `-- name: SigningKeyRetire :one
+UPDATE signing_keys SET retired_at = now() WHERE tenant_id = $1 AND id = $2 RETURNING id, tenant_id, owner_kind, owner_id, key_id, algorithm, public_key, may_refund, created_at, retired_at
+`
+
+func (q *Queries) SigningKeyRetire(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (SigningKey, error) {
+	row := q.db.QueryRow(ctx, signingKeyRetire, tenantID, iD)
 	var i SigningKey
 	err := row.Scan(
 		&i.ID,

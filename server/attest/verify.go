@@ -83,7 +83,7 @@ func Verify(ctx context.Context, q *db.Queries, tenant, owner uuid.UUID, signed 
 }
 
 func liveKey(ctx context.Context, q *db.Queries, tenant, owner uuid.UUID, e *envelope) (db.SigningKey, error) {
-	if e.keyID == "" || wire.Line("key id", e.keyID, 200) != nil {
+	if e.keyID == "" || wire.Line("key id", e.keyID, maxKeyID) != nil {
 		return db.SigningKey{}, invalid("the statement must name its key, in kid or key_id")
 	}
 	key, err := q.SigningKeyGetByName(ctx, tenant, owner, e.keyID)

@@ -18,6 +18,10 @@ type root struct {
 	LogLevel  slog.Level `default:"info" help:"Least level to log: debug, info, warn or error."`
 	LogFormat string     `default:"text" enum:"text,json" help:"Log as text or json."`
 
+	Demo         demoCommand         `cmd:"" help:"Run a gateway with a mock provider and a sample fleet."`
+	Serve        serveCommand        `cmd:"" help:"Run a gateway."`
+	Migrate      migrateCommand      `cmd:"" help:"Bring the database schema up to date."`
+	Tenant       tenantCommand       `cmd:"" help:"Create tenants."`
 	MockProvider mockProviderCommand `cmd:"" help:"Run a stand-in vendor that speaks the provider protocol."`
 
 	Execution executionCommand `cmd:"" group:"Watch and intervene:" help:"See what agents asked for, and what happened."`
