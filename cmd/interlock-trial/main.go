@@ -1,0 +1,43 @@
+// Interlock-trial puts a built interlock binary on trial, from outside.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"interlock/harness/bench"
+)
+
+type benchCommand struct {
+	Names    []string      `arg:"" default:"decisions" help:"Benchmarks to run: ${benchmarks}."`
+	Binary   string        `env:"INTERLOCK_BINARY" help:"The interlock to measure. By default it is built from this checkout." type:"existingfile"`
+	Rounds   int           `default:"3" help:"Samples to take of each figure."`
+	Duration time.Duration `default:"3s" help:"Length of each sample."`
+}
+
+func (c *benchCommand) Run(ctx context.Context) error {
+	return bench.Run(ctx, c.Names, bench.Options{Binary: c.Binary, Rounds: c.Rounds, Duration: c.Duration, Out: os.Stdout, Progress: os.Stderr})
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal lets the rig stop what it started. A second one ends the process.
+	context.AfterFunc(ctx, stop)
+
+	var commands struct {
+		Bench benchCommand `cmd:"" help:"Measure throughput and latency against a pgbench floor."`
+	}
+	command := kong.Parse(&commands,
+		kong.Name("interlock-trial"),
+		kong.Description("Puts a built interlock binary on trial, from outside."),
+		kong.Vars{"benchmarks": strings.Join(bench.Names(), ", ")},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command.FatalIfErrorf(command.Run())
+}

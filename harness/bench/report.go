@@ -1,0 +1,79 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/jackc/pgx/v5"
+
+	"interlock/harness/rig"
+)
+
+// printSetting prints what a reader needs in order to judge the figures.
+func printSetting(ctx context.Context, opts Options, r *rig.Rig) error {
+	version, err := r.CLI(ctx, "version")
+	if err != nil {
+		return err
+	}
+	conn, err := pgx.Connect(ctx, r.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	var database string
+	err = conn.QueryRow(ctx, `SELECT format('PostgreSQL %s, fsync %s, synchronous_commit %s',
+		current_setting('server_version'), current_setting('fsync'), current_setting('synchronous_commit'))`).Scan(&database)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(opts.Out, "\nBinary    %s", version)
+	fmt.Fprintf(opts.Out, "Machine   %s, %d cores, %s/%s; shared by gateway, database, mock provider and callers\n",
+		processor(ctx), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
+	fmt.Fprintf(opts.Out, "Database  %s\n", database)
+	fmt.Fprintln(opts.Out, "Floor     pgbench, one 700-byte row per transaction, prepared, as many clients as callers")
+	fmt.Fprintf(opts.Out, "Samples   median of %d, %s each\n\n", opts.Rounds, opts.Duration)
+	return nil
+}
+
+var modelPattern = regexp.MustCompile(`model name\s*: (.+)`)
+
+func processor(ctx context.Context) string {
+	if runtime.GOOS == "darwin" {
+		name, _ := exec.CommandContext(ctx, "sysctl", "-n", "machdep.cpu.brand_string").Output()
+		return strings.TrimSpace(string(name))
+	}
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	if match := modelPattern.FindSubmatch(info); match != nil {
+		return string(match[1])
+	}
+	return "unnamed processor"
+}
+
+func printMeasures(w io.Writer, measures []*measure) {
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(table, "Measure\tInterlock\tRange\tFloor\tRatio\tTarget")
+	for _, m := range measures {
+		figure, floor := median(m.figures), median(m.floors)
+		ratio := figure / floor
+		number, bound, met := "%.0f", "at least", ratio >= m.target
+		if m.latency {
+			number, bound, met = "%.3f ms", "at most", ratio <= m.target
+		}
+		verdict := "MISSED"
+		if met {
+			verdict = "met"
+		}
+		show := func(value float64) string { return fmt.Sprintf(number, value) }
+		fmt.Fprintf(table, "%s\t%s\t%s to %s\t%s\t%.2f×\t%s %g×: %s\n", m.name, show(figure),
+			show(slices.Min(m.figures)), show(slices.Max(m.figures)), show(floor), ratio, bound, m.target, verdict)
+	}
+	table.Flush()
+}
