@@ -2,7 +2,8 @@
 
 PKGS ?= ./...
 tool = go tool -modfile=tools/$(1).mod $(1)
-npm = npm --prefix console-spa
+console = $(wildcard console-spa/package.json)
+npm = $(if $(console),npm --prefix console-spa,@echo There is no console-spa in which to)
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
@@ -47,5 +48,8 @@ lint-console: node-packages ## Run Biome and tsc
 lint-generated: ## Regenerate, and fail if that changed anything
 	@scripts/unchanged-by $(MAKE) --no-print-directory generate
 
-postgres chromium node-packages:
+postgres:
 	@scripts/setup $@
+
+chromium node-packages:
+	@$(if $(console),scripts/setup $@,:)

@@ -11,11 +11,8 @@ import (
 	"interlock/db"
 )
 
-const installAdvice = `Install it with one of:
-  sudo apt-get install postgresql                            (Debian, Ubuntu)
-  sudo dnf install postgresql-server postgresql-contrib      (Fedora, RHEL)
-  brew install postgresql@17                                 (macOS)
-or give --database-url to use a server of your own`
+const installAdvice = "Run `sudo apt-get install postgresql`, `sudo dnf install postgresql-server postgresql-contrib` " +
+	"or `brew install postgresql@17`, or give --database-url to use a server of your own"
 
 // programFolders lists where PostgreSQL's server programs may be. Most
 // packages keep them off PATH.
