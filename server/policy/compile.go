@@ -19,6 +19,7 @@ const (
 	maxText       = 200
 	maxRules      = 1000
 	maxRuleBytes  = 16 << 10
+	maxRuleDepth  = 32
 	maxMessage    = 500
 	maxApprovals  = 10
 )

@@ -112,7 +112,7 @@ func TestManifestFaultsNameTheirLine(t *testing.T) {
 		{"path: gate", "contract: corroborated.v1", `4: did you mean "corroborated.v2"?`},
 		{"incident: required", "incident:", "10: needs a value"},
 		{"facts: true", "facts: yes", "11: must be true or false"},
-		{"High: compromised", "High: comprimised", `18: did you mean "compromised"?`},
+		{"High: compromised", "High: compromise", `18: did you mean "compromised"?`},
 		{"min_confidence: 700, ", "", "17: min_confidence, which is missing"},
 		{"700", "0.7", "17: whole number from 0 to 1000"},
 		{"[MDE lab]", "[MDE lab]\n      max_age: 300", "14: written like 90s"},
@@ -135,7 +135,8 @@ func TestManifestFaultsNameTheirLine(t *testing.T) {
 		{"scope: agent", "scope: " + strings.Repeat("[", 10_000), "23: nested too deeply"},
 		{"scope: agent", "scope:\n      " + strings.Repeat("- ", 10_000), "24: nested too deeply"},
 		{"limits:", "---\nlimits:", "20: second YAML document"},
-		{"    scope: agent", "\tscope: agent", "23: invalid YAML"},
+		{"    scope: agent", "\tscope: agent", `23: invalid YAML: found character '\t'`},
+		{"scope: agent", "scope:\u00a0agent", "23: no-break space"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			t.Parallel()

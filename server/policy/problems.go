@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -56,13 +57,15 @@ type report struct{ problems Problems }
 
 func (r *report) add(at place, format string, args ...any) {
 	// A parser's message may quote the file, and ends up in a terminal.
-	printable := func(c rune) rune {
+	var message strings.Builder
+	for _, c := range fmt.Sprintf("%.500s", fmt.Sprintf(format, args...)) {
 		if unicode.IsPrint(c) {
-			return c
+			message.WriteRune(c)
+		} else {
+			message.WriteString(strings.Trim(strconv.QuoteRune(c), "'"))
 		}
-		return ' '
 	}
-	r.problems = append(r.problems, Problem{at.file, at.line, strings.Map(printable, fmt.Sprintf("%.500s", fmt.Sprintf(format, args...)))})
+	r.problems = append(r.problems, Problem{at.file, at.line, message.String()})
 }
 
 func (r *report) err() error {

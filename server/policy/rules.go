@@ -23,6 +23,8 @@ var (
 	lexeme     = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|//[^\n]*|/\*.*?\*/|;`)
 	syntaxAt   = regexp.MustCompile(`(?:<input>:)?(\d+):\d+:? ?`)
 	effectWord = regexp.MustCompile(`(?m)(?:^|[\s)])(?:permit|forbid)\s*\(`)
+	// longHas is refused unparsed: Cedar expands `has a.b.c` to the square of its length.
+	longHas = regexp.MustCompile(`\bhas\s+\w+(?:\s*\.\s*\w+){16}`)
 )
 
 // statements cuts a file after each rule, so that one syntax error hides no other.
@@ -72,9 +74,14 @@ func withoutComments(text string) string {
 
 // parseRule parses a statement that begins at a place. It returns nil if that holds no rule.
 func (c *compiler) parseRule(at place, text string) *parsedRule {
+	code := withoutComments(text)
+	lineAt := func(offset int) place { return place{at.file, at.line + strings.Count(code[:offset], "\n")} }
 	if len(text) > maxRuleBytes {
-		at.line += strings.Count(strings.TrimSuffix(text, strings.TrimLeft(text, " \t\n")), "\n")
-		c.add(at, "a rule, with the comments before it, may be at most %d KiB", maxRuleBytes>>10)
+		c.add(lineAt(len(code)-len(strings.TrimLeft(code, " \t\n"))), "a rule, with the comments before it, may be at most %d KiB", maxRuleBytes>>10)
+		return nil
+	}
+	if found := longHas.FindStringIndex(code); found != nil {
+		c.add(lineAt(found[0]), "no attribute is nested as deeply as this `has` asks")
 		return nil
 	}
 	policies, err := cedar.NewPolicyListFromBytes(at.file, []byte(text))
@@ -83,7 +90,7 @@ func (c *compiler) parseRule(at place, text string) *parsedRule {
 		if found := syntaxAt.FindStringSubmatch(message); found != nil {
 			line, _ := strconv.Atoi(found[1])
 			// A rule that never ends is at fault where its text stops, not where the file does.
-			last := strings.Count(strings.TrimRight(withoutComments(text), " \t\n"), "\n")
+			last := strings.Count(strings.TrimRight(code, " \t\n"), "\n")
 			at.line += max(0, min(line-1, last))
 			message = strings.Replace(message, found[0], "", 1)
 		}
@@ -104,7 +111,31 @@ func (c *compiler) parseRule(at place, text string) *parsedRule {
 	if len(policies) > 1 {
 		c.add(rule.start(), "cannot tell where this rule ends; check its quotes and comments")
 	}
+	if slices.ContainsFunc(tree.Conditions, func(when ast.ConditionType) bool { return deeperThan(maxRuleDepth, when.Body) }) {
+		c.add(rule.start(), "this rule is nested more than %d deep; split it into several", maxRuleDepth)
+		return nil
+	}
 	return rule
+}
+
+// deeperThan guards the validator, whose time grows much faster than an
+// expression's depth. A long chain of && or || costs it little, and is not counted.
+func deeperThan(limit int, root ast.IsNode) bool {
+	switch root.(type) {
+	case ast.NodeTypeAnd, ast.NodeTypeOr:
+	default:
+		limit--
+	}
+	deeper, atRoot := limit < 0, true
+	ast.Inspect(ast.NewNode(root), func(n ast.IsNode) bool {
+		if atRoot {
+			atRoot = false
+			return true
+		}
+		deeper = deeper || deeperThan(limit, n)
+		return false
+	})
+	return deeper
 }
 
 func (r *parsedRule) start() place { return place{r.File, r.Line} }

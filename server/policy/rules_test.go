@@ -86,7 +86,7 @@ func TestRuleFaultsNameTheirLine(t *testing.T) {
 		{`@id("a") ` + permit + "\n" + `@id("a") ` + forbid, "2: already the id of the rule at rules.cedar:1"},
 		{forbidWhen(onIsolate, `resource.criticality == "4"`), "1: Long and String are not compatible"},
 		{`@id("a b") ` + permit, "1: @id must be"},
-		{"@id(\"a\")\n@aproval(\"1\")\n" + forbid, `2: did you mean "approval"?`},
+		{"@id(\"a\")\n@approvals(\"1\")\n" + forbid, `2: did you mean "approval"?`},
 		{"@id(\"a\")\n@approval(\"1\")\n" + permit, "2: belongs on a forbid"},
 		{`@id("a") @approval("0") ` + forbid, "1: number of people"},
 		{`@id("a") @approvers("leads") ` + forbid, "1: needs @approval"},
@@ -98,6 +98,8 @@ func TestRuleFaultsNameTheirLine(t *testing.T) {
 		{forbidWhen(onIsolate, "// not \"dc\"\nresource.role == \"dc\""), `4: never "dc"`},
 		{`@id("a") forbid (principal == Group::"g", action, resource);`, "1: which is `in` a Group"},
 		{"\n" + forbidWhen(onAny, strings.Repeat("(", 100_000)), "2: at most 16 KiB"},
+		{forbidWhen(onAny, "context"+strings.Repeat(".a", 8000)), "1: nested more than 32 deep"},
+		{forbidWhen(onAny, "context has a"+strings.Repeat(".a", 8000)), "3: nested as deeply"},
 		{strings.Repeat("\n;", 1001), "0: at most 1000 rules"},
 	} {
 		t.Run(c.want, func(t *testing.T) {

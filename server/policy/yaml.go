@@ -2,7 +2,9 @@ package policy
 
 import (
 	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -21,9 +23,16 @@ type node struct {
 	yaml   ast.Node
 }
 
+var pastedSpace = regexp.MustCompile(`(?m)^[ -]*\x{A0}|^[^#"'\n]*:\x{A0}`)
+
 // parseYAML returns a file's one document, or false if it cannot be read at all.
 func parseYAML(r *report, file, text string) (node, bool) {
 	root := node{place: place{file, 1}, report: r}
+	// Text pasted from a web page brings these, and the parser's complaint would point elsewhere.
+	if at := pastedSpace.FindStringIndex(text); at != nil {
+		r.add(place{file, 1 + strings.Count(text[:at[1]], "\n")}, "has a no-break space where YAML needs an ordinary one")
+		return root, false
+	}
 	tokens := lexer.Tokenize(text)
 	if at, why := unsupported(tokens); at != nil {
 		r.add(place{file, at.Position.Line}, "%s", why)
