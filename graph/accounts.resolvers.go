@@ -2,14 +2,15 @@ package graph
 
 import (
 	"context"
+
+	"github.com/go-json-experiment/json/jsontext"
+
 	"interlock/db"
 	"interlock/graph/generated"
 	"interlock/graph/model"
 	"interlock/server/accounts"
 	"interlock/server/kernel"
 	"interlock/server/names"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 func (r *accountResolver) Precondition(ctx context.Context, obj *db.Account) (kernel.Precondition, error) {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+
 	"interlock/graph/generated"
 	"interlock/graph/model"
 	"interlock/server/activity"

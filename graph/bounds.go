@@ -22,7 +22,7 @@ const (
 	// A field costs one for each time that it could be resolved.
 	maxCost  = 50_000
 	rootCost = 1000 // each root field goes to the database
-	textCost = 1000 // so does each bundle's files, and they may be large
+	textCost = 1000 // each bundle's files do too, and may be large
 	listSize = 5    // what a list that is not paged is taken to hold
 )
 

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+
 	"interlock/db"
 	"interlock/graph/generated"
 	"interlock/graph/model"

@@ -15,6 +15,7 @@ resolver:
   filename_template: "{name}.resolvers.go"
   omit_template_comment: true
 autobind: [interlock/graph/model]
+local_prefix: interlock
 
 omit_complexity: true # bounds.go weighs every query in one way
 omit_getters: true

@@ -2,12 +2,13 @@ package graph
 
 import (
 	"context"
+
+	"github.com/google/uuid"
+
 	"interlock/db"
 	"interlock/graph/generated"
 	"interlock/graph/model"
 	"interlock/server/tenants"
-
-	"github.com/google/uuid"
 )
 
 func (r *mutationResolver) Stop(ctx context.Context, scope string, subject string, reason string) (*db.Stop, error) {

@@ -2,13 +2,14 @@ package graph
 
 import (
 	"context"
+
+	"github.com/google/uuid"
+
 	"interlock/db"
 	"interlock/graph/generated"
 	"interlock/graph/model"
 	"interlock/server/fault"
 	"interlock/server/identity"
-
-	"github.com/google/uuid"
 )
 
 func (r *mutationResolver) IssueToken(ctx context.Context, input model.NewTokenInput) (*identity.IssuedToken, error) {

@@ -4,11 +4,6 @@ package generated
 
 import (
 	"context"
-	"interlock/db"
-	"interlock/graph/model"
-	"interlock/server/accounts"
-	"interlock/server/kernel"
-	"interlock/server/policy"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -18,6 +13,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"interlock/db"
+	"interlock/graph/model"
+	"interlock/server/accounts"
+	"interlock/server/kernel"
+	"interlock/server/policy"
 )
 
 // region    ************************** generated!.gotpl **************************

@@ -4,10 +4,6 @@ package generated
 
 import (
 	"context"
-	"interlock/db"
-	"interlock/graph/model"
-	"interlock/server/identity"
-	"interlock/server/policy"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -16,6 +12,11 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/google/uuid"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"interlock/db"
+	"interlock/graph/model"
+	"interlock/server/identity"
+	"interlock/server/policy"
 )
 
 // region    ************************** generated!.gotpl **************************

@@ -4,9 +4,6 @@ package generated
 
 import (
 	"context"
-	"interlock/graph/model"
-	"interlock/server/activity"
-	"interlock/server/kernel"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -15,6 +12,10 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/google/uuid"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"interlock/graph/model"
+	"interlock/server/activity"
+	"interlock/server/kernel"
 )
 
 // region    ************************** generated!.gotpl **************************

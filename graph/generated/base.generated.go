@@ -5,13 +5,6 @@ package generated
 import (
 	"context"
 	"errors"
-	"interlock/db"
-	"interlock/graph/model"
-	"interlock/server/accounts"
-	"interlock/server/activity"
-	"interlock/server/bundles"
-	"interlock/server/identity"
-	"interlock/server/tenants"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -21,6 +14,14 @@ import (
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"interlock/db"
+	"interlock/graph/model"
+	"interlock/server/accounts"
+	"interlock/server/activity"
+	"interlock/server/bundles"
+	"interlock/server/identity"
+	"interlock/server/tenants"
 )
 
 // region    ************************** generated!.gotpl **************************

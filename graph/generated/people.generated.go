@@ -4,9 +4,6 @@ package generated
 
 import (
 	"context"
-	"interlock/db"
-	"interlock/graph/model"
-	"interlock/server/identity"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -15,6 +12,10 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/google/uuid"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"interlock/db"
+	"interlock/graph/model"
+	"interlock/server/identity"
 )
 
 // region    ************************** generated!.gotpl **************************

@@ -4,8 +4,6 @@ package generated
 
 import (
 	"context"
-	"interlock/server/kernel"
-	"interlock/server/policy"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -14,6 +12,9 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/google/uuid"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"interlock/server/kernel"
+	"interlock/server/policy"
 )
 
 // region    ************************** generated!.gotpl **************************

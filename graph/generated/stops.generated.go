@@ -4,8 +4,6 @@ package generated
 
 import (
 	"context"
-	"interlock/db"
-	"interlock/graph/model"
 	"math"
 	"strconv"
 	"sync/atomic"
@@ -13,6 +11,9 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"interlock/db"
+	"interlock/graph/model"
 )
 
 // region    ************************** generated!.gotpl **************************

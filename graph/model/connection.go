@@ -20,6 +20,8 @@ type Edge[Node any] struct {
 }
 
 // The schema's connections and edges, which gqlgen binds by name.
+//
+//nolint:revive // One comment serves them all.
 type (
 	AccountConnection   = Connection[db.Account]
 	AccountEdge         = Edge[db.Account]

@@ -133,6 +133,9 @@ func (c *Client) request(ctx context.Context, body []byte) (_ *http.Request, err
 	if c.token == "" {
 		return nil, errors.New("no token: put a personal or CI token in INTERLOCK_TOKEN, or name its file with --token-file")
 	}
+	if len(strings.Fields(c.token)) != 1 {
+		return nil, errors.New("the token must be one word, as `interlock token create` printed it")
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, base.JoinPath("graphql").String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
