@@ -68,6 +68,8 @@ func TestFiltersNarrowTheList(t *testing.T) {
 	has(t, admin.Must(`{ approvals { edges { node { execution { ref } } } } }`), "approvals.edges.node.execution.ref", "EB-2")
 	has(t, admin.Must(`{ e: execution(id: "EB-3") { claims { role } approval { id } decision { reason blocking } } }`),
 		"e.claims", "null", "e.approval", "null", "e.decision.reason", "NOT_AUTHORIZED", "e.decision.blocking", "controllers")
+	has(t, admin.Post("/graphql", `{"query": "query($f: ExecutionFilter!) { e: executions(filter: $f) { edges { node { ref } } } }",
+		"variables": {"f": {"states": ["denied"]}}}`), "e.edges.node.ref", "EB-3")
 	refused(t, admin.Query(`{ approval(id: "EB-3") { id } }`), "NOT_FOUND", "")
 }
 

@@ -55,6 +55,21 @@ func TestAnUpdateKeepsWhatItLeavesOut(t *testing.T) {
 		"t.approvalSeconds", "60", "t.sendSeconds", "30")
 }
 
+func TestANullInputIsOneLeftOut(t *testing.T) {
+	_, home, admin := setup(t)
+	home.Ask("srv1", "")
+	has(t, admin.Must(`mutation {
+		a: createAgent(input: {name: "bot", space: null, groups: null, paths: null}) { space { name } paths }
+		p: createPerson(input: {email: "a@b.example", name: null, password: null, roles: [ANALYST], approverSpaces: null}) { name }
+		c: updateAccount(id: "endpoints", input: {connector: null, settings: null, secrets: null}) { settings }
+	}`), "a.space.name", "default", "a.paths", "EXECUTE", "p.name", "a@b.example", "c.settings.key_id", "k1")
+	has(t, admin.Must(`{
+		e: executions(after: null, filter: {space: null, agent: null, action: null, states: null, needsAttention: null, since: null, search: null}) { edges { node { ref } } }
+		a: approvals(filter: {space: null, state: null}) { edges { node { state } } }
+		t: tokens(filter: {kind: null, agent: null}) { edges { node { kind } } }
+	}`), "e.edges.node.ref", "EB-1", "a.edges.node.state", "PENDING", "t.edges.node.kind", "CI,AGENT")
+}
+
 func TestTwoAdministratorsCannotDemoteEachOtherAtOnce(t *testing.T) {
 	s, home, first := setup(t)
 	refused(t, first.Query(`mutation { removePerson(id: %q) { id } }`, home.Email("admin")), "INVALID_STATE", "")

@@ -31,7 +31,7 @@ directives:
 
 models:
   ID:
-    model: [github.com/99designs/gqlgen/graphql.ID, github.com/99designs/gqlgen/graphql.UUID]
+    model: [interlock/graph/model.ID, github.com/99designs/gqlgen/graphql.UUID]
   Int:
     model:
       - github.com/99designs/gqlgen/graphql.Int

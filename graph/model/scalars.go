@@ -13,6 +13,17 @@ import (
 	"interlock/server/policy"
 )
 
+// MarshalID writes an id.
+func MarshalID(id string) graphql.Marshaler { return graphql.MarshalID(id) }
+
+// UnmarshalID reads a name or an id. Null is none, where gqlgen would make it the word "null".
+func UnmarshalID(v any) (string, error) {
+	if v == nil {
+		return "", nil
+	}
+	return graphql.UnmarshalID(v)
+}
+
 // MarshalTime writes a time in UTC.
 func MarshalTime(t time.Time) graphql.Marshaler { return graphql.MarshalTime(t.UTC()) }
 

@@ -47,7 +47,7 @@ func (r Reader) Executions(ctx context.Context, by identity.Principal, f Filter,
 	params.Before, params.Size = before, size
 	params.Action, params.NeedsAttention, params.Since, params.Until = f.Action, f.NeedsAttention, f.Since, f.Until
 	for _, state := range f.States {
-		params.States = append(params.States, string(state))
+		params.States = append(params.States, upper(state))
 	}
 	if params.SpaceID, err = r.spaceID(ctx, by, f.Space); err != nil {
 		return nil, err
@@ -64,12 +64,15 @@ func (r Reader) Executions(ctx context.Context, by identity.Principal, f Filter,
 
 // Approvals is Executions for those that were held for approval.
 func (r Reader) Approvals(ctx context.Context, by identity.Principal, f ApprovalFilter, before int64, size int32) (_ []*kernel.Execution, err error) {
-	params := db.ActivityPageParams{Before: before, Size: size, WithApproval: true, ApprovalState: string(f.State)}
+	params := db.ActivityPageParams{Before: before, Size: size, WithApproval: true, ApprovalState: upper(f.State)}
 	if params.SpaceID, err = r.spaceID(ctx, by, f.Space); err != nil {
 		return nil, err
 	}
 	return r.list(ctx, by, params)
 }
+
+// upper lets a state be given in any case, as the GraphQL parser does in variables.
+func upper[State ~string](state State) string { return strings.ToUpper(string(state)) }
 
 func (r Reader) spaceID(ctx context.Context, by identity.Principal, ref string) (id *uuid.UUID, err error) {
 	if ref != "" {

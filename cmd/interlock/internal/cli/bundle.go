@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"interlock/server/policy"
 )
@@ -70,6 +72,9 @@ func (b *bundleCommand) inSpace() arg { return arg{"space", "ID!", b.Space} }
 // advance applies a mutation to a stored bundle, or to a folder's once it is stored and validated.
 func (b *bundleCommand) advance(ctx context.Context, ref, mutation string, args ...arg) error {
 	if info, err := os.Stat(ref); err != nil || !info.IsDir() {
+		if strings.Trim(strings.ToLower(ref), "0123456789abcdef-") != "" {
+			return fmt.Errorf("%s is not a folder, a bundle's id, or the start of a bundle's hash", ref)
+		}
 		return b.report("", b.change(ctx, bundleView, mutation, append(args, byID(ref), b.inSpace())...))
 	}
 	var stored struct {

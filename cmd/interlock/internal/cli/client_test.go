@@ -69,6 +69,8 @@ func TestAnAdministratorConfiguresATenantByName(t *testing.T) {
 	sh.run(1, "token create --agent bot", "is disabled")
 	sh.run(0, "agent enable bot")
 	sh.run(0, "agent list", "bot lab - GATE -")
+	sh.run(0, "agent create plain", "Space: default Paths: EXECUTE")
+	sh.run(0, "agent show plain", "Name: plain")
 	sh.run(2, "agent create", "see interlock agent create --help")
 	sh.run(0, "settings set --approval-deadline 2m", "Approval deadline (s): 120 Send deadline (s): 30")
 	sh.run(0, "settings", "120")
@@ -77,6 +79,7 @@ func TestAnAdministratorConfiguresATenantByName(t *testing.T) {
 	sh.run(0, "person create oncall@home.example --role approver --space lab --password-file -", "HUMAN_APPROVER Only in: lab")
 	sh.server.SignIn("oncall@home.example")
 	sh.run(0, "person update oncall@home.example --all-spaces --group tier0", "HUMAN_APPROVER Groups: tier0")
+	sh.run(0, "person list", "oncall@home.example", "reviewer@home.example")
 	sh.run(0, "person reset-password oncall@home.example --password-file -")
 	sh.run(0, "person remove oncall@home.example", "Removed: oncall@home.example")
 	sh.run(1, "person remove admin@home.example", "last administrator")
@@ -97,6 +100,7 @@ func TestANewTokenIsAloneOnStandardOutput(t *testing.T) {
 	}
 	id := holder.Credential.ID.String()
 	sh.run(0, "token rotate "+id, "ilk_agent_")
+	sh.run(0, "token list", id, "PERSONAL")
 	sh.run(0, "token list --agent story", id)
 	sh.run(0, "token revoke "+id, "Revoked:")
 	sh.write(sh.flags[3], "ilk_personal_WRONG")
@@ -132,6 +136,7 @@ func TestABundleIsNamedByFolderOrHashAndItsProblemsByLine(t *testing.T) {
 	first := graphtest.Bundle.Hash()[:12]
 	sh.run(0, "bundle list", first+" VALIDATED", "DRAFT")
 	sh.run(0, "bundle activate "+first, "ACTIVE")
+	sh.run(1, "bundle validate ./nowhere", "is not a folder")
 	sh.run(1, "bundle create "+t.TempDir(), "bundle.yaml")
 }
 
