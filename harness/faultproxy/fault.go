@@ -15,7 +15,7 @@ const (
 	AfterEffect                // the target has answered, and the caller has not heard
 )
 
-// Always, as a rule's Times, makes it strike every request that it matches.
+// Always is the Times of a rule that strikes every request it matches.
 const Always = -1
 
 // Rule describes a fault. At its stage the call is first held, if Hold is set,
