@@ -36,8 +36,10 @@ func (q *Queries) ActivityListOverdue(ctx context.Context, tenantID uuid.UUID, m
 
 const activityPage = `-- name: ActivityPage :many
 
-SELECT plan, status, now()::timestamptz AS now FROM executions
-WHERE tenant_id = $1
+SELECT status, now()::timestamptz AS now,
+    (SELECT e.body FROM audit_events e WHERE e.tenant_id = executions.tenant_id AND e.seq = first_seq)::bytea AS admission
+FROM executions
+WHERE executions.tenant_id = $1
     AND ($2::bigint = 0 OR number < $2)
     AND ($3::uuid IS NULL OR id = $3)
     AND ($4::bigint IS NULL OR number = $4)
@@ -78,9 +80,9 @@ type ActivityPageParams struct {
 }
 
 type ActivityPageRow struct {
-	Plan   []byte
-	Status []byte
-	Now    time.Time
+	Status    []byte
+	Now       time.Time
+	Admission []byte
 }
 
 // The read side of executions. The best plan depends on which filters are
@@ -112,7 +114,7 @@ func (q *Queries) ActivityPage(ctx context.Context, arg ActivityPageParams) ([]A
 	var items []ActivityPageRow
 	for rows.Next() {
 		var i ActivityPageRow
-		if err := rows.Scan(&i.Plan, &i.Status, &i.Now); err != nil {
+		if err := rows.Scan(&i.Status, &i.Now, &i.Admission); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

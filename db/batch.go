@@ -398,14 +398,14 @@ const executionInsertMany = `-- name: ExecutionInsertMany :batchexec
 
 INSERT INTO executions (
     tenant_id, created_at, updated_at, id, number, first_seq, space_id, agent_id, resource_id, action, path, target,
-    reference, approval_id, plan, last_seq, state, approval_state, attention, due_at, status
+    reference, approval_id, last_seq, state, approval_state, attention, due_at, status
 )
 SELECT $1, $2, $2, unnest($3::uuid[]), unnest($4::bigint[]), unnest($5::bigint[]),
     unnest($6::uuid[]), unnest($7::uuid[]), unnest($8::uuid[]), unnest($9::text[]),
     unnest($10::text[]), unnest($11::text[]), unnest($12::text[]),
-    nullif(unnest($13::uuid[]), '00000000-0000-0000-0000-000000000000'), unnest($14::bytea[]),
-    unnest($15::bigint[]), unnest($16::text[]), nullif(unnest($17::text[]), ''),
-    nullif(unnest($18::text[]), ''), nullif(unnest($19::timestamptz[]), '0001-01-01Z'), unnest($20::bytea[])
+    nullif(unnest($13::uuid[]), '00000000-0000-0000-0000-000000000000'),
+    unnest($14::bigint[]), unnest($15::text[]), nullif(unnest($16::text[]), ''),
+    nullif(unnest($17::text[]), ''), nullif(unnest($18::timestamptz[]), '0001-01-01Z'), unnest($19::bytea[])
 `
 
 type ExecutionInsertManyBatchResults struct {
@@ -428,7 +428,6 @@ type ExecutionInsertManyParams struct {
 	Targets        []string
 	Labels         []string
 	ApprovalIds    []uuid.UUID
-	Plans          [][]byte
 	LastSeqs       []int64
 	States         []string
 	ApprovalStates []string
@@ -455,7 +454,6 @@ func (q *Queries) ExecutionInsertMany(ctx context.Context, arg []ExecutionInsert
 			a.Targets,
 			a.Labels,
 			a.ApprovalIds,
-			a.Plans,
 			a.LastSeqs,
 			a.States,
 			a.ApprovalStates,
@@ -491,7 +489,10 @@ func (b *ExecutionInsertManyBatchResults) Close() error {
 }
 
 const executionLoadMany = `-- name: ExecutionLoadMany :batchmany
-SELECT id, tenant_id, last_seq, plan, status FROM executions WHERE id = ANY ($1::uuid[])
+SELECT x.id, x.tenant_id, x.last_seq, x.status, (
+    SELECT e.body FROM audit_events e WHERE x.id = ANY ($1::uuid[]) AND e.tenant_id = x.tenant_id AND e.seq = x.first_seq
+)::bytea AS admission
+FROM executions x WHERE x.id = ANY ($2::uuid[])
 `
 
 type ExecutionLoadManyBatchResults struct {
@@ -500,25 +501,31 @@ type ExecutionLoadManyBatchResults struct {
 	closed bool
 }
 
-type ExecutionLoadManyRow struct {
-	ID       uuid.UUID
-	TenantID uuid.UUID
-	LastSeq  int64
-	Plan     []byte
-	Status   []byte
+type ExecutionLoadManyParams struct {
+	Unknown []uuid.UUID
+	IDs     []uuid.UUID
 }
 
-// ExecutionLoadMany leaves the tenant for the caller to check.
-func (q *Queries) ExecutionLoadMany(ctx context.Context, ids [][]uuid.UUID) *ExecutionLoadManyBatchResults {
+type ExecutionLoadManyRow struct {
+	ID        uuid.UUID
+	TenantID  uuid.UUID
+	LastSeq   int64
+	Status    []byte
+	Admission []byte
+}
+
+// ExecutionLoadMany leaves the tenant for the caller to check, and skips the plans that it already has.
+func (q *Queries) ExecutionLoadMany(ctx context.Context, arg []ExecutionLoadManyParams) *ExecutionLoadManyBatchResults {
 	batch := &pgx.Batch{}
-	for _, a := range ids {
+	for _, a := range arg {
 		vals := []interface{}{
-			a,
+			a.Unknown,
+			a.IDs,
 		}
 		batch.Queue(executionLoadMany, vals...)
 	}
 	br := q.db.SendBatch(ctx, batch)
-	return &ExecutionLoadManyBatchResults{br, len(ids), false}
+	return &ExecutionLoadManyBatchResults{br, len(arg), false}
 }
 
 func (b *ExecutionLoadManyBatchResults) Query(f func(int, []ExecutionLoadManyRow, error)) {
@@ -543,8 +550,8 @@ func (b *ExecutionLoadManyBatchResults) Query(f func(int, []ExecutionLoadManyRow
 					&i.ID,
 					&i.TenantID,
 					&i.LastSeq,
-					&i.Plan,
 					&i.Status,
+					&i.Admission,
 				); err != nil {
 					return err
 				}

@@ -80,15 +80,17 @@ func (q *Queries) ExecutionListSeqs(ctx context.Context, ids []uuid.UUID) ([]Exe
 }
 
 const executionLoad = `-- name: ExecutionLoad :one
-SELECT tenant_id, last_seq, plan, status, clock_timestamp()::timestamptz AS now FROM executions WHERE id = $1
+SELECT x.tenant_id, x.last_seq, x.status, clock_timestamp()::timestamptz AS now,
+    (SELECT e.body FROM audit_events e WHERE e.tenant_id = x.tenant_id AND e.seq = x.first_seq)::bytea AS admission
+FROM executions x WHERE x.id = $1
 `
 
 type ExecutionLoadRow struct {
-	TenantID uuid.UUID
-	LastSeq  int64
-	Plan     []byte
-	Status   []byte
-	Now      time.Time
+	TenantID  uuid.UUID
+	LastSeq   int64
+	Status    []byte
+	Now       time.Time
+	Admission []byte
 }
 
 func (q *Queries) ExecutionLoad(ctx context.Context, id uuid.UUID) (ExecutionLoadRow, error) {
@@ -97,9 +99,9 @@ func (q *Queries) ExecutionLoad(ctx context.Context, id uuid.UUID) (ExecutionLoa
 	err := row.Scan(
 		&i.TenantID,
 		&i.LastSeq,
-		&i.Plan,
 		&i.Status,
 		&i.Now,
+		&i.Admission,
 	)
 	return i, err
 }

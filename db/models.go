@@ -93,7 +93,6 @@ type Execution struct {
 	ApprovalState *string
 	Attention     *string
 	DueAt         *time.Time
-	Plan          []byte
 	Status        []byte
 }
 

@@ -5,7 +5,7 @@ CREATE TABLE executions (
     id             uuid PRIMARY KEY,
     tenant_id      uuid NOT NULL,
     number         bigint NOT NULL, -- shown as EB-n
-    first_seq      bigint NOT NULL,
+    first_seq      bigint NOT NULL, -- of the event that holds its plan
     last_seq       bigint NOT NULL,
     created_at     timestamptz NOT NULL,
     updated_at     timestamptz NOT NULL,
@@ -21,10 +21,9 @@ CREATE TABLE executions (
     approval_state text,
     attention      text, -- why a person must look at it
     due_at         timestamptz, -- when a deadline next changes it
-    plan           bytea NOT NULL, -- canonical JSON, as hashed
     status         bytea NOT NULL, -- JSON; the columns above are copies to search by
     UNIQUE (tenant_id, number)
-) WITH (toast_tuple_target = 4000); -- compressing an ordinary row would cost more than deciding it
+);
 -- The sequencer's lookups never name the tenant, so each has one index that
 -- can serve it, whatever the table held when PostgreSQL made the plan.
 CREATE UNIQUE INDEX executions_approval ON executions (approval_id) WHERE approval_id IS NOT NULL;

@@ -6,7 +6,7 @@ CREATE TABLE audit_events (
     kind         text NOT NULL,
     body         bytea NOT NULL, -- canonical JSON, as hashed
     PRIMARY KEY (tenant_id, seq)
-) WITH (toast_tuple_target = 4000);
+) WITH (toast_tuple_target = 4000); -- compressing an ordinary event would cost more than deciding it
 CREATE INDEX audit_events_execution ON audit_events (execution_id, seq) WHERE execution_id IS NOT NULL;
 CREATE INDEX audit_events_other ON audit_events (tenant_id, kind, seq) WHERE execution_id IS NULL;
 

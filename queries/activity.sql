@@ -2,8 +2,10 @@
 -- given, so the reading pool plans each call afresh.
 
 -- name: ActivityPage :many
-SELECT plan, status, now()::timestamptz AS now FROM executions
-WHERE tenant_id = @tenant_id
+SELECT status, now()::timestamptz AS now,
+    (SELECT e.body FROM audit_events e WHERE e.tenant_id = executions.tenant_id AND e.seq = first_seq)::bytea AS admission
+FROM executions
+WHERE executions.tenant_id = @tenant_id
     AND (@before::bigint = 0 OR number < @before)
     AND (sqlc.narg(id)::uuid IS NULL OR id = sqlc.narg(id))
     AND (sqlc.narg(number)::bigint IS NULL OR number = sqlc.narg(number))

@@ -3,12 +3,12 @@
 -- name: ExecutionInsertMany :batchexec
 INSERT INTO executions (
     tenant_id, created_at, updated_at, id, number, first_seq, space_id, agent_id, resource_id, action, path, target,
-    reference, approval_id, plan, last_seq, state, approval_state, attention, due_at, status
+    reference, approval_id, last_seq, state, approval_state, attention, due_at, status
 )
 SELECT @tenant_id, @at, @at, unnest(@ids::uuid[]), unnest(@numbers::bigint[]), unnest(@first_seqs::bigint[]),
     unnest(@space_ids::uuid[]), unnest(@agent_ids::uuid[]), unnest(@resource_ids::uuid[]), unnest(@actions::text[]),
     unnest(@paths::text[]), unnest(@targets::text[]), unnest(@labels::text[]),
-    nullif(unnest(@approval_ids::uuid[]), '00000000-0000-0000-0000-000000000000'), unnest(@plans::bytea[]),
+    nullif(unnest(@approval_ids::uuid[]), '00000000-0000-0000-0000-000000000000'),
     unnest(@last_seqs::bigint[]), unnest(@states::text[]), nullif(unnest(@approval_states::text[]), ''),
     nullif(unnest(@attentions::text[]), ''), nullif(unnest(@due_ats::timestamptz[]), '0001-01-01Z'), unnest(@statuses::bytea[]);
 
@@ -24,12 +24,17 @@ UPDATE executions SET
     status = (@statuses::bytea[])[array_position(@ids::uuid[], id)]
 WHERE id = ANY (@ids::uuid[]);
 
--- ExecutionLoadMany leaves the tenant for the caller to check.
+-- ExecutionLoadMany leaves the tenant for the caller to check, and skips the plans that it already has.
 -- name: ExecutionLoadMany :batchmany
-SELECT id, tenant_id, last_seq, plan, status FROM executions WHERE id = ANY (@ids::uuid[]);
+SELECT x.id, x.tenant_id, x.last_seq, x.status, (
+    SELECT e.body FROM audit_events e WHERE x.id = ANY (@unknown::uuid[]) AND e.tenant_id = x.tenant_id AND e.seq = x.first_seq
+)::bytea AS admission
+FROM executions x WHERE x.id = ANY (@ids::uuid[]);
 
 -- name: ExecutionLoad :one
-SELECT tenant_id, last_seq, plan, status, clock_timestamp()::timestamptz AS now FROM executions WHERE id = @id;
+SELECT x.tenant_id, x.last_seq, x.status, clock_timestamp()::timestamptz AS now,
+    (SELECT e.body FROM audit_events e WHERE e.tenant_id = x.tenant_id AND e.seq = x.first_seq)::bytea AS admission
+FROM executions x WHERE x.id = @id;
 
 -- name: ExecutionOfApproval :one
 SELECT id FROM executions WHERE approval_id = @approval_id::uuid;

@@ -111,7 +111,7 @@ func (r Reader) fetch(ctx context.Context, by identity.Principal, params db.Acti
 	}
 	found := make([]*kernel.Execution, len(rows))
 	for i, row := range rows {
-		if found[i], err = sequencer.DecodeExecution(row.Plan, row.Status); err != nil {
+		if found[i], err = sequencer.DecodeExecution(row.Admission, row.Status); err != nil {
 			return nil, err
 		}
 		if found[i].Overdue(row.Now) {

@@ -8,13 +8,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
+	"interlock/server/kernel"
 	"interlock/server/wire"
 )
 
 // Actor is who caused an event.
 type Actor struct {
-	Kind ActorKind `json:"kind"`
 	ID   uuid.UUID `json:"id,omitzero"`
+	Kind ActorKind `json:"kind"`
 	Name string    `json:"name,omitempty"`
 }
 
@@ -58,8 +59,12 @@ type RawEvent = Event[jsontext.Value]
 
 // Encode returns the canonical bytes that are stored and hashed.
 func (e Entry) Encode(tenant uuid.UUID, seq int64, at time.Time) ([]byte, error) {
-	return wire.Canonical(Event[any]{
-		Actor: e.Actor, At: at.UTC(), Data: e.Data, Informational: e.Kind.Informational(),
-		Kind: e.Kind, Seq: seq, Tenant: tenant,
-	})
+	if record, ok := e.Data.(*kernel.Record); ok {
+		return wire.Ordered(place(e, record, tenant, seq, at))
+	}
+	return wire.Canonical(place(e, e.Data, tenant, seq, at))
+}
+
+func place[Data any](e Entry, data Data, tenant uuid.UUID, seq int64, at time.Time) *Event[Data] {
+	return &Event[Data]{Actor: e.Actor, At: at.UTC(), Data: data, Informational: e.Kind.Informational(), Kind: e.Kind, Seq: seq, Tenant: tenant}
 }

@@ -62,7 +62,7 @@ func (g *Gateway) Read(ctx context.Context, tenant, id uuid.UUID) (sequencer.Res
 	if err != nil {
 		return sequencer.Result{}, fmt.Errorf("read execution %s: %w", id, err)
 	}
-	e, err := sequencer.DecodeExecution(row.Plan, row.Status)
+	e, err := sequencer.DecodeExecution(row.Admission, row.Status)
 	if err != nil {
 		return sequencer.Result{}, err
 	}

@@ -71,7 +71,7 @@ func (g *Gateway) Reconcile(ctx context.Context, by identity.Principal, id uuid.
 		return nil, err
 	}
 	finding.Note = in.Reason
-	if r, err = g.sequencer.Settle(r.Plan, finding, by.Actor()); err != nil {
+	if r, err = g.sequencer.Settle(r.Execution, finding, by.Actor()); err != nil {
 		return nil, err
 	}
 	return r.Execution, nil

@@ -47,7 +47,7 @@ func (g *Gateway) recoverOne(ctx context.Context, tenant, id uuid.UUID) error {
 	if result.Record == nil {
 		return g.queries.RecoveryNoteCause(ctx, storable(result.Cause), id)
 	}
-	_, err = g.sequencer.Settle(r.Plan, journalFinding(kernel.Gateway, result.Record, result.Journal), audit.System)
+	_, err = g.sequencer.Settle(r.Execution, journalFinding(kernel.Gateway, result.Record, result.Journal), audit.System)
 	return err
 }
 

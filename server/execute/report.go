@@ -107,7 +107,7 @@ func (g *Gateway) Report(ctx context.Context, caller sequencer.Caller, id uuid.U
 		return nil, fault.New(fault.InvalidRecord, "the evidence says %s, but the report says %s", finding.Outcome, report.outcome)
 	}
 
-	r, err = g.sequencer.Settle(r.Plan, finding, audit.Actor{Kind: audit.ByAgent, ID: caller.Agent, Name: r.Plan.Agent.Name})
+	r, err = g.sequencer.Settle(r.Execution, finding, audit.Actor{Kind: audit.ByAgent, ID: caller.Agent, Name: r.Plan.Agent.Name})
 	if err != nil {
 		return nil, err
 	}

@@ -21,11 +21,11 @@ func (g *Gateway) send(ctx context.Context, r sequencer.Result) (sequencer.Resul
 	defer cancel()
 	finding := g.deliver(ctx, r)
 
-	settled, err := g.sequencer.Settle(r.Plan, finding, audit.System)
+	settled, err := g.sequencer.Settle(r.Execution, finding, audit.System)
 	if errors.Is(err, sequencer.ErrInDoubt) {
 		// The answer in hand may be the only proof. Until it commits, the
 		// caller's true answer is that the dispatch is still open.
-		g.settling.Go(func() { g.keepSettling(r.Plan, finding) })
+		g.settling.Go(func() { g.keepSettling(r.Execution, finding) })
 		return r, nil
 	}
 	return settled, err
@@ -53,10 +53,10 @@ func (g *Gateway) deliver(ctx context.Context, r sequencer.Result) kernel.Findin
 	}
 }
 
-func (g *Gateway) keepSettling(plan *kernel.Plan, finding kernel.Finding) {
+func (g *Gateway) keepSettling(e *kernel.Execution, finding kernel.Finding) {
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
 		time.Sleep(pause)
-		if _, err := g.sequencer.Settle(plan, finding, audit.System); !errors.Is(err, sequencer.ErrInDoubt) {
+		if _, err := g.sequencer.Settle(e, finding, audit.System); !errors.Is(err, sequencer.ErrInDoubt) {
 			return
 		}
 	}

@@ -15,11 +15,10 @@ func (k *Kernel) admit(s *Step) error {
 	if err != nil {
 		return err
 	}
-	frozen, err := wire.Canonical(plan)
-	if err != nil {
+	if s.frozen, err = wire.Ordered(plan); err != nil {
 		return err
 	}
-	s.After, s.Bundle = &Execution{Plan: plan, PlanHash: wire.Hash(frozen), PlanJSON: frozen}, plan.Bundle
+	s.After = &Execution{Plan: plan, PlanHash: wire.Hash(s.frozen)}
 	s.enter(Attempted)
 
 	s.After.Decision = k.judge(plan, op)

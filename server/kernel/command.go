@@ -25,32 +25,32 @@ const (
 // bundles, the ledger and the execution itself.
 type Command struct {
 	Kind     CommandKind `json:"-"`
-	Proposal *Proposal   `json:"proposal,omitzero"` // Admit
-	Request  *Request    `json:"request,omitzero"`  // Join
-	Vote     *Vote       `json:"vote,omitzero"`     // Decide
-	Recheck  *Recheck    `json:"recheck,omitzero"`  // Decide, Use
-	Finding  *Finding    `json:"finding,omitzero"`  // Settle
-	Timing   Timing      `json:"timing,omitzero"`   // Admit, Decide, Use
+	Proposal *Proposal   `json:"-"`                // Admit; the log has it as the plan
+	Finding  *Finding    `json:"finding,omitzero"` // Settle
+	Recheck  *Recheck    `json:"recheck,omitzero"` // Decide, Use
+	Request  *Request    `json:"request,omitzero"` // Join
 	// SecretDigest is of the report secret that a grant would carry.
 	SecretDigest string `json:"secret_digest,omitempty"`
+	Timing       Timing `json:"timing,omitzero"` // Admit, Decide, Use
+	Vote         *Vote  `json:"vote,omitzero"`   // Decide
 }
 
 // Proposal is a new request, with who asks and what is known of its target.
 type Proposal struct {
-	Agent       Agent     `json:"agent"`
-	ExecutionID uuid.UUID `json:"execution_id"`
-	Facts       Facts     `json:"facts"`
-	Number      int64     `json:"number"`
-	Request     Request   `json:"request"`
-	TenantID    uuid.UUID `json:"tenant_id"`
+	Agent       Agent
+	ExecutionID uuid.UUID
+	Facts       Facts
+	Number      int64
+	Request     Request
+	TenantID    uuid.UUID
 }
 
 // Recheck is what is true now of a held plan.
 type Recheck struct {
 	Agent *Agent `json:"agent"` // nil if it, or the token that it asked with, was withdrawn
-	Facts *Facts `json:"facts"` // nil if the resource is gone
 	// Approvers are those who have voted or are voting, and who may now decide in the plan's space.
 	Approvers []Approver `json:"approvers"`
+	Facts     *Facts     `json:"facts"` // nil if the resource is gone
 }
 
 // Timing is the tenant's deadlines, in seconds.
@@ -69,10 +69,11 @@ type Step struct {
 	Before      *Execution // nil for Admit
 	After       *Execution
 	Transitions []State // the states entered, in order
-	Bundle      string  // the hash of the bundle that decided, if one did
+	Bundle      string  // the hash of the bundle that decided again, if one did
 	// Refusal is the caller's answer when the step records something that was not accepted.
 	Refusal error
 	now     time.Time
+	frozen  []byte // Admit's plan, as it was hashed
 }
 
 // errNothingToDo ends a command that leaves no step.
@@ -115,32 +116,4 @@ func (s *Step) Charge() *Charge {
 		charge.ConfirmedAt = s.now
 	}
 	return charge
-}
-
-// Record is a step as the log keeps it: the inputs, to decide again, and the
-// result, to compare with.
-type Record struct {
-	Bundle    string    `json:"bundle,omitempty"`
-	Command   Command   `json:"command"`
-	Execution uuid.UUID `json:"execution"`
-	Kernel    int       `json:"kernel"`
-	Number    int64     `json:"number"`
-	PlanHash  string    `json:"plan_hash"`
-	// Reopened is the execution before the step, if it was closed. A reader of
-	// the log can therefore forget each execution as it closes.
-	Reopened    *Execution `json:"reopened,omitzero"`
-	Status      Status     `json:"status"`
-	Transitions []State    `json:"transitions"`
-}
-
-// Record returns the step's entry for the log.
-func (s *Step) Record() Record {
-	r := Record{
-		Bundle: s.Bundle, Command: s.Command, Execution: s.After.Plan.ExecutionID, Kernel: Version,
-		Number: s.After.Plan.Number, PlanHash: s.After.PlanHash, Status: s.After.Status, Transitions: s.Transitions,
-	}
-	if s.Before != nil && s.Before.Closed() {
-		r.Reopened = s.Before
-	}
-	return r
 }

@@ -44,8 +44,6 @@ type Execution struct {
 	Plan     *Plan  `json:"plan"`
 	PlanHash string `json:"plan_hash"`
 	Status   `json:"status"`
-	// PlanJSON is the plan as it was hashed. Only Admit's step has it.
-	PlanJSON []byte `json:"-"`
 }
 
 // Status is the part of an execution that changes. It holds codes and no

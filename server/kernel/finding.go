@@ -67,7 +67,7 @@ const (
 // Finding is something learned about a command's outcome. Its evidence was
 // verified before it reached the kernel, and is kept for the log.
 type Finding struct {
-	Evidence  jsontext.Value `json:"evidence,omitzero"`
+	Evidence  jsontext.Value `json:"evidence,omitzero"`   // canonical
 	Key       uuid.UUID      `json:"key,omitzero"`        // that signed a statement
 	MayRefund bool           `json:"may_refund,omitzero"` // that key is trusted to say that nothing happened
 	Note      string         `json:"note,omitempty"`      // why it is unknown, or an administrator's reason

@@ -6,10 +6,10 @@ const Unknown = "unknown"
 // Facts is what inventory says about a resource. An empty string or a nil
 // Criticality means that no source has said.
 type Facts struct {
-	Role           string   `json:"role,omitempty"`            // endpoints: one of Roles
-	PrivilegeClass string   `json:"privilege_class,omitempty"` // identities: one of PrivilegeClasses
-	Environment    string   `json:"environment,omitempty"`     // lower case
 	Criticality    *int     `json:"criticality,omitzero"`      // 0 to 4
+	Environment    string   `json:"environment,omitempty"`     // lower case
+	PrivilegeClass string   `json:"privilege_class,omitempty"` // identities: one of PrivilegeClasses
+	Role           string   `json:"role,omitempty"`            // endpoints: one of Roles
 	Tags           []string `json:"tags,omitempty"`            // sorted
 }
 

@@ -35,8 +35,7 @@ type batch struct {
 // row is an execution that the batch has read or made.
 type row struct {
 	*kernel.Execution
-	plan     []byte // set if the batch made it
-	firstSeq int64  // likewise
+	firstSeq int64 // set if the batch made it
 	lastSeq  int64
 	changed  bool
 }

@@ -7,21 +7,24 @@ import (
 
 	"interlock/db"
 	"interlock/server/kernel"
-	"interlock/server/wire"
 )
 
-// DecodeExecution reads the plan and status columns of an executions row.
-func DecodeExecution(plan, status []byte) (*kernel.Execution, error) {
-	return decodeExecution(nil, plan, status)
+// DecodeExecution reads an execution from the body of the event that admitted it, and its status column.
+func DecodeExecution(admission, status []byte) (*kernel.Execution, error) {
+	var event struct {
+		Data struct {
+			Plan     *kernel.Plan `json:"plan"`
+			PlanHash string       `json:"plan_hash"`
+		} `json:"data"`
+	}
+	if err := json.Unmarshal(admission, &event); err != nil {
+		return nil, fmt.Errorf("decode a plan: %w", err)
+	}
+	return withStatus(&kernel.Execution{Plan: event.Data.Plan, PlanHash: event.Data.PlanHash}, status)
 }
 
-func decodeExecution(known *kernel.Plan, plan, status []byte) (*kernel.Execution, error) {
-	e := &kernel.Execution{Plan: known, PlanHash: wire.Hash(plan)}
-	if known == nil {
-		if err := json.Unmarshal(plan, &e.Plan); err != nil {
-			return nil, fmt.Errorf("decode a plan: %w", err)
-		}
-	}
+func withStatus(known *kernel.Execution, status []byte) (*kernel.Execution, error) {
+	e := &kernel.Execution{Plan: known.Plan, PlanHash: known.PlanHash}
 	if err := json.Unmarshal(status, &e.Status); err != nil {
 		return nil, fmt.Errorf("decode the status of %s: %w", e.Ref(), err)
 	}

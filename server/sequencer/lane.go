@@ -23,10 +23,10 @@ const (
 
 // job is one command, from its queue to its answer.
 type job struct {
-	ask       *ask         // a request to admit; or else:
-	execution uuid.UUID    // the execution that the command is about,
-	plan      *kernel.Plan // and its plan, if the caller has it to hand
-	sheddable bool         // a full queue may refuse it
+	ask       *ask              // a request to admit; or else:
+	execution uuid.UUID         // the execution that the command is about,
+	known     *kernel.Execution // and an earlier copy, if there is one, to save reading its plan
+	sheddable bool              // a full queue may refuse it
 	run       func(*batch) (Result, error)
 
 	done   chan struct{}

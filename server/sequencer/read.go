@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -18,14 +19,14 @@ func (b *batch) lockAndRead(jobs []*job) error {
 		lookups    []*lookup
 		identities []uuid.UUID
 		named      []uuid.UUID
-		plans      = map[uuid.UUID]*kernel.Plan{}
+		known      = map[uuid.UUID]*kernel.Execution{}
 	)
 	for _, j := range jobs {
 		if j.ask != nil {
 			j.ask.lookup = lookupOf(j.ask.request.Target, j.ask.request.Claims.IncidentID)
 			lookups, identities = append(lookups, j.ask.lookup), append(identities, j.ask.identity)
 		} else if j.execution != uuid.Nil {
-			named, plans[j.execution] = append(named, j.execution), j.plan
+			named, known[j.execution] = append(named, j.execution), j.known
 		}
 	}
 
@@ -36,7 +37,7 @@ func (b *batch) lockAndRead(jobs []*job) error {
 		b.catchUp(b.ctx, p, b.tenant),
 		b.readRequests(p, identities),
 		readResources(b.ctx, p, b.tenant, lookups),
-		b.readExecutions(p, named, plans),
+		b.readExecutions(p, named, known),
 	)
 	if err != nil {
 		return err
@@ -115,26 +116,25 @@ func (b *batch) readRequests(p *db.Pipeline, identities []uuid.UUID) func() erro
 	}
 }
 
-func (b *batch) readExecutions(p *db.Pipeline, ids []uuid.UUID, plans map[uuid.UUID]*kernel.Plan) func() error {
+func (b *batch) readExecutions(p *db.Pipeline, ids []uuid.UUID, known map[uuid.UUID]*kernel.Execution) func() error {
 	if len(ids) == 0 {
 		return nil
 	}
-	stored := p.ExecutionLoadMany(b.ctx, [][]uuid.UUID{ids})
+	unknown := slices.DeleteFunc(slices.Clone(ids), func(id uuid.UUID) bool { return known[id] != nil })
+	stored := p.ExecutionLoadMany(b.ctx, []db.ExecutionLoadManyParams{{IDs: ids, Unknown: unknown}})
 	return func() error {
 		rows, err := only(stored.Query)
-		if err != nil {
-			return err
-		}
 		for _, r := range rows {
-			if r.TenantID != b.tenant {
+			if err != nil || r.TenantID != b.tenant {
 				continue
 			}
-			e, err := decodeExecution(plans[r.ID], r.Plan, r.Status)
-			if err != nil {
-				return fmt.Errorf("execution %s: %w", r.ID, err)
+			loaded := &row{lastSeq: r.LastSeq}
+			if b.executions[r.ID] = loaded; known[r.ID] != nil {
+				loaded.Execution, err = withStatus(known[r.ID], r.Status)
+			} else {
+				loaded.Execution, err = DecodeExecution(r.Admission, r.Status)
 			}
-			b.executions[r.ID] = &row{Execution: e, lastSeq: r.LastSeq}
 		}
-		return nil
+		return err
 	}
 }

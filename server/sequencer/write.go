@@ -29,7 +29,7 @@ func (b *batch) keep(r *row, s *kernel.Step) {
 	plan := s.After.Plan
 	if s.Before == nil {
 		b.Executions = plan.Number
-		r.plan, r.firstSeq, b.executions[plan.ExecutionID] = s.After.PlanJSON, b.Seq, r
+		r.firstSeq, b.executions[plan.ExecutionID] = b.Seq, r
 		if !s.After.State.Final() {
 			b.unfinished[plan.Facts.Resource.ID] = append(b.unfinished[plan.Facts.Resource.ID], plan.ExecutionID)
 		}
@@ -123,7 +123,7 @@ func (b *batch) writeExecutions(p *db.Pipeline) error {
 	insert := db.ExecutionInsertManyParams{TenantID: b.tenant, At: b.Now}
 	for _, r := range b.changed {
 		columns := &updated
-		if r.plan != nil {
+		if r.firstSeq != 0 {
 			columns = &made
 			addPlanColumns(&insert, r)
 		}
@@ -157,7 +157,6 @@ func addPlanColumns(c *db.ExecutionInsertManyParams, r *row) {
 	c.Targets = append(c.Targets, plan.Facts.Resource.Name)
 	c.Labels = append(c.Labels, plan.Request.Label())
 	c.ApprovalIds = append(c.ApprovalIds, approval)
-	c.Plans = append(c.Plans, r.plan)
 }
 
 func (b *batch) writeCharges(p *db.Pipeline) error {

@@ -31,6 +31,19 @@ func Canonical(v any) ([]byte, error) {
 	return b, nil
 }
 
+// Ordered is Canonical at half the cost, for a value that needs no sorting
+// afterwards: its structs declare their fields in the order of their JSON
+// names, its maps have ASCII keys, and any JSON within it is canonical.
+func Ordered(v any) ([]byte, error) {
+	b, err := json.Marshal(v, ordered)
+	if err != nil {
+		return nil, fmt.Errorf("encode %T: %w", v, err)
+	}
+	return b, nil
+}
+
+var ordered = json.JoinOptions(json.Deterministic(true), jsontext.AllowDuplicateNames(true))
+
 // Canonicalize returns the RFC 8785 form of foreign JSON. It refuses integers
 // that the form would round, since two documents could then share a signature.
 func Canonicalize(raw []byte) ([]byte, error) {

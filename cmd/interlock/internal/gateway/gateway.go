@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,10 @@ import (
 
 // drainTimeout outlasts the longest send, and its settlement.
 const drainTimeout = 45 * time.Second
+
+// heapFloor is allocated and never touched. Without it the live heap is so
+// small that a busy gateway would collect garbage a hundred times a second.
+const heapFloor = 32 << 20
 
 // Options is how a gateway faces the network.
 type Options struct {
@@ -81,6 +86,7 @@ func New(ctx context.Context, store *Store, o Options) (_ *Gateway, err error) {
 // Serve answers requests until ctx ends, and then finishes the sends under way.
 func (g *Gateway) Serve(ctx context.Context) error {
 	defer g.release()
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	handler, err := g.routes()
 	if err != nil {
 		return err
