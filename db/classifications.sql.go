@@ -20,6 +20,37 @@ func (q *Queries) ClassificationGet(ctx context.Context, accountID uuid.UUID) ([
 	return column_1, err
 }
 
+const classificationGetMany = `-- name: ClassificationGetMany :many
+SELECT a.id, coalesce(c.rules, '[]')::jsonb AS rules
+FROM accounts a LEFT JOIN classifications c ON c.account_id = a.id
+WHERE a.tenant_id = $1 AND a.id = ANY ($2::uuid[])
+`
+
+type ClassificationGetManyRow struct {
+	ID    uuid.UUID
+	Rules []byte
+}
+
+func (q *Queries) ClassificationGetMany(ctx context.Context, tenantID uuid.UUID, iDs []uuid.UUID) ([]ClassificationGetManyRow, error) {
+	rows, err := q.db.Query(ctx, classificationGetMany, tenantID, iDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ClassificationGetManyRow
+	for rows.Next() {
+		var i ClassificationGetManyRow
+		if err := rows.Scan(&i.ID, &i.Rules); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const classificationPut = `-- name: ClassificationPut :exec
 INSERT INTO classifications (account_id, rules) VALUES ($1, $2)
 ON CONFLICT (account_id) DO UPDATE SET rules = excluded.rules

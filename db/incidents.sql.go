@@ -5,6 +5,7 @@ package db
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -16,6 +17,54 @@ INSERT INTO incident_resources (incident_id, resource_id) SELECT $1, unnest($2::
 func (q *Queries) IncidentCover(ctx context.Context, incidentID uuid.UUID, resourceIds []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, incidentCover, incidentID, resourceIds)
 	return err
+}
+
+const incidentPage = `-- name: IncidentPage :many
+SELECT i.id, i.name, i.status, i.severity, i.observed_at, i.fresh_until, s.name AS source,
+    (SELECT count(*) FROM incident_resources c WHERE c.incident_id = i.id) AS covered
+FROM incidents i JOIN sources s ON s.id = i.source_id
+WHERE i.tenant_id = $1 AND ($2::uuid IS NULL OR i.id < $2)
+ORDER BY i.id DESC LIMIT $3
+`
+
+type IncidentPageRow struct {
+	ID         uuid.UUID
+	Name       string
+	Status     string
+	Severity   string
+	ObservedAt time.Time
+	FreshUntil *time.Time
+	Source     string
+	Covered    int64
+}
+
+func (q *Queries) IncidentPage(ctx context.Context, tenantID uuid.UUID, before *uuid.UUID, size int32) ([]IncidentPageRow, error) {
+	rows, err := q.db.Query(ctx, incidentPage, tenantID, before, size)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []IncidentPageRow
+	for rows.Next() {
+		var i IncidentPageRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Status,
+			&i.Severity,
+			&i.ObservedAt,
+			&i.FreshUntil,
+			&i.Source,
+			&i.Covered,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const incidentPut = `-- name: IncidentPut :one

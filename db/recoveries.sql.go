@@ -9,6 +9,36 @@ import (
 	"github.com/google/uuid"
 )
 
+const recoveryGetMany = `-- name: RecoveryGetMany :many
+SELECT r.execution_id, r.attempts, r.next_at, r.last_cause FROM recoveries r JOIN executions e ON e.id = r.execution_id
+WHERE e.tenant_id = $1 AND r.execution_id = ANY ($2::uuid[])
+`
+
+func (q *Queries) RecoveryGetMany(ctx context.Context, tenantID uuid.UUID, iDs []uuid.UUID) ([]Recovery, error) {
+	rows, err := q.db.Query(ctx, recoveryGetMany, tenantID, iDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Recovery
+	for rows.Next() {
+		var i Recovery
+		if err := rows.Scan(
+			&i.ExecutionID,
+			&i.Attempts,
+			&i.NextAt,
+			&i.LastCause,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const recoveryNoteCause = `-- name: RecoveryNoteCause :exec
 UPDATE recoveries SET last_cause = $1 WHERE execution_id = $2
 `

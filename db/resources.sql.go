@@ -10,6 +10,49 @@ import (
 	"github.com/google/uuid"
 )
 
+const resourceCountByAccount = `-- name: ResourceCountByAccount :many
+SELECT a.id, count(r.id) FILTER (WHERE r.retired_at IS NULL) AS live, count(r.retired_at) AS retired,
+    count(*) FILTER (WHERE r.retired_at IS NULL AND r.role = '' AND r.privilege_class = '') AS unknown,
+    count(*) FILTER (WHERE r.retired_at IS NULL AND r.fresh_until <= now()) AS stale
+FROM accounts a LEFT JOIN resources r ON r.account_id = a.id
+WHERE a.tenant_id = $1 AND a.id = ANY ($2::uuid[])
+GROUP BY a.id
+`
+
+type ResourceCountByAccountRow struct {
+	ID      uuid.UUID
+	Live    int64
+	Retired int64
+	Unknown int64
+	Stale   int64
+}
+
+func (q *Queries) ResourceCountByAccount(ctx context.Context, tenantID uuid.UUID, iDs []uuid.UUID) ([]ResourceCountByAccountRow, error) {
+	rows, err := q.db.Query(ctx, resourceCountByAccount, tenantID, iDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ResourceCountByAccountRow
+	for rows.Next() {
+		var i ResourceCountByAccountRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Live,
+			&i.Retired,
+			&i.Unknown,
+			&i.Stale,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const resourceFindClaimed = `-- name: ResourceFindClaimed :one
 SELECT coalesce(r.hostname, r.username, r.provider_id)::text AS name, e.number
 FROM charges c JOIN resources r ON r.target_id = c.target_id JOIN executions e ON e.id = c.execution_id
@@ -181,6 +224,88 @@ func (q *Queries) ResourceLockInventory(ctx context.Context, tenantID uuid.UUID)
 	var now time.Time
 	err := row.Scan(&now)
 	return now, err
+}
+
+const resourcePage = `-- name: ResourcePage :many
+SELECT r.id, r.tenant_id, r.account_id, r.provider_id, r.target_id, r.hostname, r.short_name, r.username, r.role, r.privilege_class, r.environment, r.criticality, r.tags, r.version, r.version_at, r.source_ids, r.observed_at, r.fresh_until, r.retired_at, r.records, ARRAY(
+    SELECT a.name || '/' || coalesce(o.hostname, o.username, o.provider_id)
+    FROM resources o JOIN accounts a ON a.id = o.account_id WHERE o.target_id = r.target_id AND o.id <> r.id ORDER BY 1
+)::text[] AS linked
+FROM resources r
+WHERE r.account_id = $1 AND r.provider_id > $2
+    AND ($3::uuid IS NULL OR r.id = $3)
+    AND ($4::text = '' OR r.provider_id = $4 OR lower($4) IN (r.hostname, r.short_name, r.username))
+    AND ($5::boolean IS NULL OR (r.retired_at IS NOT NULL) = $5)
+    AND (NOT $6::boolean OR r.role = '' AND r.privilege_class = '')
+    AND ($7::text = '' OR strpos(coalesce(r.hostname, r.username, ''), lower($7)) > 0 OR strpos(lower(r.provider_id), lower($7)) > 0)
+ORDER BY r.provider_id LIMIT $8
+`
+
+type ResourcePageParams struct {
+	AccountID uuid.UUID
+	After     string
+	ID        *uuid.UUID
+	Name      string
+	Retired   *bool
+	Unknown   bool
+	Search    string
+	Size      int32
+}
+
+type ResourcePageRow struct {
+	Resource Resource
+	Linked   []string
+}
+
+func (q *Queries) ResourcePage(ctx context.Context, arg ResourcePageParams) ([]ResourcePageRow, error) {
+	rows, err := q.db.Query(ctx, resourcePage,
+		arg.AccountID,
+		arg.After,
+		arg.ID,
+		arg.Name,
+		arg.Retired,
+		arg.Unknown,
+		arg.Search,
+		arg.Size,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ResourcePageRow
+	for rows.Next() {
+		var i ResourcePageRow
+		if err := rows.Scan(
+			&i.Resource.ID,
+			&i.Resource.TenantID,
+			&i.Resource.AccountID,
+			&i.Resource.ProviderID,
+			&i.Resource.TargetID,
+			&i.Resource.Hostname,
+			&i.Resource.ShortName,
+			&i.Resource.Username,
+			&i.Resource.Role,
+			&i.Resource.PrivilegeClass,
+			&i.Resource.Environment,
+			&i.Resource.Criticality,
+			&i.Resource.Tags,
+			&i.Resource.Version,
+			&i.Resource.VersionAt,
+			&i.Resource.SourceIDs,
+			&i.Resource.ObservedAt,
+			&i.Resource.FreshUntil,
+			&i.Resource.RetiredAt,
+			&i.Resource.Records,
+			&i.Linked,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const resourcePutMany = `-- name: ResourcePutMany :exec

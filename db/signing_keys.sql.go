@@ -111,6 +111,58 @@ func (q *Queries) SigningKeyGetByName(ctx context.Context, tenantID uuid.UUID, o
 	return i, err
 }
 
+const signingKeyPage = `-- name: SigningKeyPage :many
+SELECT id, tenant_id, owner_kind, owner_id, key_id, algorithm, public_key, may_refund, created_at, retired_at FROM signing_keys
+WHERE tenant_id = $1 AND ($2::uuid IS NULL OR owner_id = $2)
+    AND ($3::boolean OR retired_at IS NULL) AND ($4::uuid IS NULL OR id < $4)
+ORDER BY id DESC LIMIT $5
+`
+
+type SigningKeyPageParams struct {
+	TenantID       uuid.UUID
+	OwnerID        *uuid.UUID
+	IncludeRetired bool
+	Before         *uuid.UUID
+	Size           int32
+}
+
+func (q *Queries) SigningKeyPage(ctx context.Context, arg SigningKeyPageParams) ([]SigningKey, error) {
+	rows, err := q.db.Query(ctx, signingKeyPage,
+		arg.TenantID,
+		arg.OwnerID,
+		arg.IncludeRetired,
+		arg.Before,
+		arg.Size,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SigningKey
+	for rows.Next() {
+		var i SigningKey
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.OwnerKind,
+			&i.OwnerID,
+			&i.KeyID,
+			&i.Algorithm,
+			&i.PublicKey,
+			&i.MayRefund,
+			&i.CreatedAt,
+			&i.RetiredAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const signingKeyRetire = `-- name: SigningKeyRetire :one
 UPDATE signing_keys SET retired_at = now() WHERE tenant_id = $1 AND id = $2 RETURNING id, tenant_id, owner_kind, owner_id, key_id, algorithm, public_key, may_refund, created_at, retired_at
 `

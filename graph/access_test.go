@@ -43,27 +43,39 @@ var matrix = map[string]struct{ call, allowed string }{
 	"approvals":  {`{ edges { node { id } } }`, everyone},
 	"approval":   {`(id: $approval) { id }`, everyone},
 
-	"updateSettings":    {`(input: {maxOpenGrants: 5}) { id }`, admins},
-	"createSpace":       {`(name: "$fresh") { id }`, admins},
-	"stop":              {`(scope: SPACE, subject: $emptySpace) { subject }`, admins},
-	"resume":            {`(scope: SPACE, subject: $stoppedSpace) { subject }`, admins},
-	"createPerson":      {`(input: {email: "$fresh@x.example", roles: [ANALYST], approverSpaces: [$emptySpace]}) { id }`, admins},
-	"updatePerson":      {`(id: $person, input: {name: "Renamed"}) { id }`, admins},
-	"removePerson":      {`(id: $person) { id }`, admins},
-	"resetPassword":     {`(id: $person, password: "another long password") { id }`, admins},
-	"changePassword":    {`(current: "` + graphtest.Password + `", new: "` + graphtest.Password + `")`, "admin analyst reviewer"},
-	"signOutEverywhere": {``, everyone},
-	"createAgent":       {`(input: {name: "$fresh", space: $emptySpace}) { id }`, admins},
-	"updateAgent":       {`(id: $agent, input: {groups: ["soc"]}) { id }`, admins},
-	"issueToken":        {`(input: {kind: AGENT, holder: $agent}) { secret }`, admins},
-	"rotateToken":       {`(id: $ownToken) { secret }`, everyone},
-	"revokeToken":       {`(id: $ownToken) { id }`, everyone},
-	"createAccount":     {`(input: {name: "$fresh", provider: "p", resourceType: ENDPOINT, connector: "none"}) { id }`, admins},
-	"updateAccount":     {`(id: $account, input: {}) { id }`, admins},
-	"createBundle":      {`(input: {space: $emptySpace, files: [{name: "bundle.yaml", content: "# $fresh"}]}) { id }`, admins + andCI},
-	"validateBundle":    {`(id: $bundle) { id }`, admins + andCI},
-	"activateBundle":    {`(id: $bundle) { id }`, admins + andCI},
-	"decideApproval":    {`(id: $approval, planHash: $planHash, approve: false) { id }`, "reviewer"},
+	"updateSettings":     {`(input: {maxOpenGrants: 5}) { id }`, admins},
+	"createSpace":        {`(name: "$fresh") { id }`, admins},
+	"stop":               {`(scope: SPACE, subject: $emptySpace) { subject }`, admins},
+	"resume":             {`(scope: SPACE, subject: $stoppedSpace) { subject }`, admins},
+	"createPerson":       {`(input: {email: "$fresh@x.example", roles: [ANALYST], approverSpaces: [$emptySpace]}) { id }`, admins},
+	"updatePerson":       {`(id: $person, input: {name: "Renamed"}) { id }`, admins},
+	"removePerson":       {`(id: $person) { id }`, admins},
+	"resetPassword":      {`(id: $person, password: "another long password") { id }`, admins},
+	"changePassword":     {`(current: "` + graphtest.Password + `", new: "` + graphtest.Password + `")`, "admin analyst reviewer"},
+	"signOutEverywhere":  {``, everyone},
+	"createAgent":        {`(input: {name: "$fresh", space: $emptySpace}) { id }`, admins},
+	"updateAgent":        {`(id: $agent, input: {groups: ["soc"]}) { id }`, admins},
+	"issueToken":         {`(input: {kind: AGENT, holder: $agent}) { secret }`, admins},
+	"rotateToken":        {`(id: $ownToken) { secret }`, everyone},
+	"revokeToken":        {`(id: $ownToken) { id }`, everyone},
+	"createAccount":      {`(input: {name: "$fresh", provider: "p", resourceType: ENDPOINT, connector: "none"}) { id }`, admins},
+	"updateAccount":      {`(id: $account, input: {}) { id }`, admins},
+	"createBundle":       {`(input: {space: $emptySpace, files: [{name: "bundle.yaml", content: "# $fresh"}]}) { id }`, admins + andCI},
+	"validateBundle":     {`(id: $bundle) { id }`, admins + andCI},
+	"activateBundle":     {`(id: $bundle) { id }`, admins + andCI},
+	"signingKeys":        {`{ edges { node { id owner } } }`, readers},
+	"registerSigningKey": {`(input: {agent: $agent, publicKey: $publicKey}) { id }`, admins},
+	"retireSigningKey":   {`(id: $signingKey) { id }`, admins},
+	"settleExecution":    {`(id: $executed, input: {reason: "checking"}) { id }`, admins},
+	"resources":          {`{ edges { node { id } } }`, readers},
+	"resource":           {`(id: $resource) { id }`, readers},
+	"incidents":          {`{ edges { node { id } } }`, readers},
+	"classifyResources":  {`(account: $account, rules: []) { id }`, admins},
+	"setResourceRetired": {`(id: $resource, retired: false) { id }`, admins},
+	"linkResources":      {`(ids: [$resource, $resource]) { id }`, admins},
+	"unlinkResource":     {`(id: $resource) { id }`, admins},
+	"putIncident":        {`(input: {id: "$fresh", targets: []}) { covered }`, admins},
+	"decideApproval":     {`(id: $approval, planHash: $planHash, approve: false) { id }`, "reviewer"},
 }
 
 func schema() *ast.Schema { return generated.NewExecutableSchema(generated.Config{}).Schema() }
@@ -210,6 +222,14 @@ func fill(tenant *graphtest.Tenant, person, call string) (filled string, named b
 		case "$approval":
 			held := tenant.Ask("srv1", "")
 			id, planHash = held.Approval.ID.String(), held.PlanHash
+		case "$executed":
+			id = tenant.Ask("ws1", "").Plan.ExecutionID.String()
+		case "$resource":
+			id = tenant.Ask("dc1", "").Plan.Facts.Resource.ID.String()
+		case "$publicKey":
+			id = graphtest.NewPublicKey()
+		case "$signingKey":
+			id = tenant.NewSigningKey().ID.String()
 		case "$planHash":
 			id = planHash
 		}

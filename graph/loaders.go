@@ -14,9 +14,12 @@ import (
 // loaders gather the lookups of one answer, so that a page costs the same few
 // statements however long it is.
 type loaders struct {
-	spaces    *dataloadgen.Loader[uuid.UUID, db.Space]
-	names     *dataloadgen.Loader[uuid.UUID, db.NameGetManyRow] // of agents, sources, people and spaces
-	timelines *dataloadgen.Loader[uuid.UUID, []activity.Step]
+	spaces          *dataloadgen.Loader[uuid.UUID, db.Space]
+	names           *dataloadgen.Loader[uuid.UUID, db.NameGetManyRow] // of agents, sources, people and spaces
+	recoveries      *dataloadgen.Loader[uuid.UUID, db.Recovery]
+	inventories     *dataloadgen.Loader[uuid.UUID, db.ResourceCountByAccountRow]
+	classifications *dataloadgen.Loader[uuid.UUID, db.ClassificationGetManyRow]
+	timelines       *dataloadgen.Loader[uuid.UUID, []activity.Step]
 }
 
 type loadersKey struct{}
@@ -24,9 +27,12 @@ type loadersKey struct{}
 func (r *Resolver) withLoaders(ctx context.Context) context.Context {
 	q := r.read()
 	return context.WithValue(ctx, loadersKey{}, &loaders{
-		spaces:    byID(q.SpaceGetMany, func(s db.Space) uuid.UUID { return s.ID }),
-		names:     byID(q.NameGetMany, func(n db.NameGetManyRow) uuid.UUID { return n.ID }),
-		timelines: newLoader(r.activity().Timelines),
+		spaces:          byID(q.SpaceGetMany, func(s db.Space) uuid.UUID { return s.ID }),
+		names:           byID(q.NameGetMany, func(n db.NameGetManyRow) uuid.UUID { return n.ID }),
+		recoveries:      byID(q.RecoveryGetMany, func(r db.Recovery) uuid.UUID { return r.ExecutionID }),
+		inventories:     byID(q.ResourceCountByAccount, func(c db.ResourceCountByAccountRow) uuid.UUID { return c.ID }),
+		classifications: byID(q.ClassificationGetMany, func(c db.ClassificationGetManyRow) uuid.UUID { return c.ID }),
+		timelines:       newLoader(r.activity().Timelines),
 	})
 }
 

@@ -15,3 +15,10 @@ DELETE FROM incident_resources WHERE incident_id = @incident_id;
 
 -- name: IncidentCover :exec
 INSERT INTO incident_resources (incident_id, resource_id) SELECT @incident_id, unnest(@resource_ids::uuid[]) ON CONFLICT DO NOTHING;
+
+-- name: IncidentPage :many
+SELECT i.id, i.name, i.status, i.severity, i.observed_at, i.fresh_until, s.name AS source,
+    (SELECT count(*) FROM incident_resources c WHERE c.incident_id = i.id) AS covered
+FROM incidents i JOIN sources s ON s.id = i.source_id
+WHERE i.tenant_id = @tenant_id AND (sqlc.narg(before)::uuid IS NULL OR i.id < sqlc.narg(before))
+ORDER BY i.id DESC LIMIT @size;

@@ -18,3 +18,7 @@ UPDATE recoveries SET last_cause = @cause WHERE execution_id = @execution_id;
 
 -- name: RecoveryPrune :exec
 DELETE FROM recoveries r USING executions e WHERE e.id = r.execution_id AND e.state <> 'INDETERMINATE';
+
+-- name: RecoveryGetMany :many
+SELECT r.* FROM recoveries r JOIN executions e ON e.id = r.execution_id
+WHERE e.tenant_id = @tenant_id AND r.execution_id = ANY (@ids::uuid[]);

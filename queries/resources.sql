@@ -47,3 +47,25 @@ SELECT coalesce(r.hostname, r.username, r.provider_id)::text AS name, e.number
 FROM charges c JOIN resources r ON r.target_id = c.target_id JOIN executions e ON e.id = c.execution_id
 WHERE c.state = 'UNRESOLVED' AND r.id = ANY (@ids::uuid[])
 LIMIT 1;
+
+-- name: ResourcePage :many
+SELECT sqlc.embed(r), ARRAY(
+    SELECT a.name || '/' || coalesce(o.hostname, o.username, o.provider_id)
+    FROM resources o JOIN accounts a ON a.id = o.account_id WHERE o.target_id = r.target_id AND o.id <> r.id ORDER BY 1
+)::text[] AS linked
+FROM resources r
+WHERE r.account_id = @account_id AND r.provider_id > @after
+    AND (sqlc.narg(id)::uuid IS NULL OR r.id = sqlc.narg(id))
+    AND (@name::text = '' OR r.provider_id = @name OR lower(@name) IN (r.hostname, r.short_name, r.username))
+    AND (sqlc.narg(retired)::boolean IS NULL OR (r.retired_at IS NOT NULL) = sqlc.narg(retired))
+    AND (NOT @unknown::boolean OR r.role = '' AND r.privilege_class = '')
+    AND (@search::text = '' OR strpos(coalesce(r.hostname, r.username, ''), lower(@search)) > 0 OR strpos(lower(r.provider_id), lower(@search)) > 0)
+ORDER BY r.provider_id LIMIT @size;
+
+-- name: ResourceCountByAccount :many
+SELECT a.id, count(r.id) FILTER (WHERE r.retired_at IS NULL) AS live, count(r.retired_at) AS retired,
+    count(*) FILTER (WHERE r.retired_at IS NULL AND r.role = '' AND r.privilege_class = '') AS unknown,
+    count(*) FILTER (WHERE r.retired_at IS NULL AND r.fresh_until <= now()) AS stale
+FROM accounts a LEFT JOIN resources r ON r.account_id = a.id
+WHERE a.tenant_id = @tenant_id AND a.id = ANY (@ids::uuid[])
+GROUP BY a.id;

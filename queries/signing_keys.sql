@@ -12,3 +12,9 @@ SELECT * FROM signing_keys WHERE tenant_id = @tenant_id AND (key_id = @ref::text
 
 -- name: SigningKeyRetire :one
 UPDATE signing_keys SET retired_at = now() WHERE tenant_id = @tenant_id AND id = @id RETURNING *;
+
+-- name: SigningKeyPage :many
+SELECT * FROM signing_keys
+WHERE tenant_id = @tenant_id AND (sqlc.narg(owner_id)::uuid IS NULL OR owner_id = sqlc.narg(owner_id))
+    AND (@include_retired::boolean OR retired_at IS NULL) AND (sqlc.narg(before)::uuid IS NULL OR id < sqlc.narg(before))
+ORDER BY id DESC LIMIT @size;

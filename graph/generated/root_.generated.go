@@ -28,9 +28,12 @@ type ResolverRoot interface {
 	Decision() DecisionResolver
 	Dispatch() DispatchResolver
 	Execution() ExecutionResolver
+	IncidentCoverage() IncidentCoverageResolver
+	InventoryRecord() InventoryRecordResolver
 	Mutation() MutationResolver
 	Person() PersonResolver
 	Query() QueryResolver
+	SigningKey() SigningKeyResolver
 	Stop() StopResolver
 	Token() TokenResolver
 	Viewer() ViewerResolver
@@ -66,14 +69,23 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AgentInput", ec.unmarshalInputAgentInput),
 			graphql.NewInputUnmarshaler("ApprovalFilter", ec.unmarshalInputApprovalFilter),
 			graphql.NewInputUnmarshaler("BundleFileInput", ec.unmarshalInputBundleFileInput),
+			graphql.NewInputUnmarshaler("ClassificationMatchInput", ec.unmarshalInputClassificationMatchInput),
+			graphql.NewInputUnmarshaler("ClassificationRuleInput", ec.unmarshalInputClassificationRuleInput),
 			graphql.NewInputUnmarshaler("ExecutionFilter", ec.unmarshalInputExecutionFilter),
+			graphql.NewInputUnmarshaler("IncidentInput", ec.unmarshalInputIncidentInput),
+			graphql.NewInputUnmarshaler("InventoryFactsInput", ec.unmarshalInputInventoryFactsInput),
 			graphql.NewInputUnmarshaler("NewAccountInput", ec.unmarshalInputNewAccountInput),
 			graphql.NewInputUnmarshaler("NewAgentInput", ec.unmarshalInputNewAgentInput),
 			graphql.NewInputUnmarshaler("NewBundleInput", ec.unmarshalInputNewBundleInput),
 			graphql.NewInputUnmarshaler("NewPersonInput", ec.unmarshalInputNewPersonInput),
+			graphql.NewInputUnmarshaler("NewSigningKeyInput", ec.unmarshalInputNewSigningKeyInput),
 			graphql.NewInputUnmarshaler("NewTokenInput", ec.unmarshalInputNewTokenInput),
 			graphql.NewInputUnmarshaler("PersonInput", ec.unmarshalInputPersonInput),
+			graphql.NewInputUnmarshaler("ResourceFilter", ec.unmarshalInputResourceFilter),
 			graphql.NewInputUnmarshaler("SettingsInput", ec.unmarshalInputSettingsInput),
+			graphql.NewInputUnmarshaler("SettlementInput", ec.unmarshalInputSettlementInput),
+			graphql.NewInputUnmarshaler("SigningKeyFilter", ec.unmarshalInputSigningKeyFilter),
+			graphql.NewInputUnmarshaler("TargetInput", ec.unmarshalInputTargetInput),
 			graphql.NewInputUnmarshaler("TokenFilter", ec.unmarshalInputTokenFilter),
 		)
 	}
@@ -796,6 +808,364 @@ type ExecutionEdge {
   node: Execution!
 }
 `, BuiltIn: false},
+	{Name: "../schema/gate.graphqls", Input: `extend type Query {
+  "Signing keys, newest first."
+  signingKeys(filter: SigningKeyFilter! = {}, first: Int! = 50, after: String): SigningKeyConnection!
+    @role(any: [ADMIN, ANALYST])
+}
+
+extend type Mutation {
+  "Registers a public key for an agent, or for the caller's own settlements."
+  registerSigningKey(input: NewSigningKeyInput!): SigningKey! @role(any: [ADMIN])
+  "Ends a key, given its id or its ` + "`" + `keyId` + "`" + `. What it has already settled stands."
+  retireSigningKey(id: ID!): SigningKey! @role(any: [ADMIN])
+  """
+  Settles an execution whose outcome is open. With no record and no write-off, the provider is asked again.
+  Only evidence refunds. A statement or a write-off must wait for the dispatch's deadline.
+  """
+  settleExecution(id: ID!, input: SettlementInput!): Execution! @role(any: [ADMIN])
+}
+
+extend type Execution {
+  "What a signed statement about it must contain, once it is dispatched."
+  binding: Binding
+  "The frozen command, once it is dispatched. A provider finds its journal by it."
+  command: JSON
+  "What recovery last heard from the provider, while the outcome is unknown."
+  lastLookup: String
+}
+
+"How to settle. Give at most one of ` + "`" + `record` + "`" + `, ` + "`" + `cancelIfMissing` + "`" + ` and ` + "`" + `writeOff` + "`" + `."
+input SettlementInput {
+  "Why, for the log: up to 2,000 characters."
+  reason: String!
+  "The text of a provider's journal, or of a statement signed by the caller's own key: up to 16 KiB."
+  record: String! = ""
+  "If the provider has no record, have it promise never to run the command."
+  cancelIfMissing: Boolean! = false
+  "Give up finding out: the charge stays and the target is freed. On a final execution, it clears the need for attention."
+  writeOff: Boolean! = false
+}
+
+"The four values that tie a statement to one dispatch."
+type Binding @goModel(model: "interlock/server/attest.Binding") {
+  "The id under which the provider records the command."
+  operationId: ID!
+  "The provider account."
+  accountId: ID!
+  "The hash of the agent, operation, resource and arguments."
+  intentHash: String!
+  "The hash of the frozen plan."
+  planHash: String!
+}
+
+"A public key whose statements are evidence for one agent's grants, or one administrator's settlements."
+type SigningKey @goModel(model: "interlock/db.SigningKey") {
+  "Its id."
+  id: ID!
+  "The name that its signatures carry, as ` + "`" + `kid` + "`" + ` or ` + "`" + `key_id` + "`" + `."
+  keyId: String!
+  "The agent's name, or the administrator's address."
+  owner: String!
+  "` + "`" + `agent` + "`" + ` or ` + "`" + `person` + "`" + `."
+  ownerKind: String!
+  "` + "`" + `ES256` + "`" + `, which signs a JWS, or ` + "`" + `Ed25519` + "`" + `, which signs a record."
+  algorithm: String!
+  "The key, as PEM."
+  publicKey: String! @goField(forceResolver: true)
+  "Whether it is believed when it says that nothing happened."
+  mayRefund: Boolean!
+  "When it was registered."
+  createdAt: Time!
+  "When it was retired."
+  retiredAt: Time
+}
+
+"A key to register."
+input NewSigningKeyInput @goModel(model: "interlock/server/attest.NewKey") {
+  "The agent that signs with it. With none, it is the caller's own."
+  agent: ID! = ""
+  "A P-256 or Ed25519 public key, as PEM, a JWK or hex."
+  publicKey: String!
+  "The name that its signatures carry. By default, the JWK's ` + "`" + `kid` + "`" + ` or the key's RFC 7638 thumbprint."
+  keyId: String! = ""
+  """
+  Believe the agent when it signs that nothing happened. It could then act, deny it, and never fill a limit.
+  An administrator's own key always refunds.
+  """
+  mayRefund: Boolean! = false
+}
+
+"Which keys to list."
+input SigningKeyFilter @goModel(model: "interlock/server/attest.KeyFilter") {
+  "Only this agent's."
+  agent: ID! = ""
+  "Only the caller's own."
+  mine: Boolean! = false
+  "Retired ones too."
+  includeRetired: Boolean! = false
+}
+
+"A page of signing keys."
+type SigningKeyConnection {
+  "The items, in order."
+  edges: [SigningKeyEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of signing keys."
+type SigningKeyEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: SigningKey!
+}
+`, BuiltIn: false},
+	{Name: "../schema/inventory.graphqls", Input: `extend type Query {
+  "Resources, by account and provider id."
+  resources(filter: ResourceFilter! = {}, first: Int! = 50, after: String): ResourceConnection!
+    @role(any: [ADMIN, ANALYST])
+  "One resource, by its id, or by its full name or provider id with ` + "`" + `ACCOUNT/` + "`" + ` in front if several accounts have it."
+  resource(id: ID!): Resource! @role(any: [ADMIN, ANALYST])
+  "Trusted incidents, newest first."
+  incidents(first: Int! = 50, after: String): IncidentConnection! @role(any: [ADMIN, ANALYST])
+}
+
+extend type Mutation {
+  "Replaces an account's classification rules, up to 200, and applies them to all its resources."
+  classifyResources(account: ID!, rules: [ClassificationRuleInput!]!): Account! @role(any: [ADMIN])
+  "Retires a resource, so that no name finds it, or restores it. Retiring is refused while it is claimed."
+  setResourceRetired(id: ID!, retired: Boolean!): Resource! @role(any: [ADMIN])
+  "Says that resources in different accounts are one thing, and returns the first. It is refused while any is claimed."
+  linkResources(ids: [ID!]!): Resource! @role(any: [ADMIN])
+  "Gives a resource a target of its own again. It is refused while the target is claimed."
+  unlinkResource(id: ID!): Resource! @role(any: [ADMIN])
+  "Records an incident, whole. It replaces any with the same id, and holds until it is changed."
+  putIncident(input: IncidentInput!): IncidentCoverage! @role(any: [ADMIN])
+}
+
+extend type Account {
+  "How many resources it has."
+  inventory: InventoryCounts!
+  "Its classification rules, in order."
+  classificationRules: [ClassificationRule!]!
+}
+
+"The size of an account's inventory."
+type InventoryCounts @goModel(model: "interlock/db.ResourceCountByAccountRow") {
+  "Resources that are not retired."
+  live: Int!
+  "Live ones whose role or privilege class no source or rule has stated."
+  unknown: Int!
+  "Live ones whose facts are stale, so that requests about them are refused."
+  stale: Int!
+  "Retired ones."
+  retired: Int!
+}
+
+"Which resources to list. All the fields that are given must match."
+input ResourceFilter @goModel(model: "interlock/server/facts.ResourceFilter") {
+  "In this account."
+  account: ID! = ""
+  "Whose name or provider id contains this, in any case."
+  search: String! = ""
+  "Only those whose role or privilege class is unknown."
+  unknown: Boolean! = false
+  "Retired ones instead of live ones."
+  retired: Boolean! = false
+}
+
+"Something that an account can act on."
+type Resource @goModel(model: "interlock/server/facts.Resource") {
+  "Its id, which a caller may give as a ` + "`" + `canonical` + "`" + ` target."
+  id: ID!
+  "Its hostname or username, else its provider id."
+  name: String!
+  "The provider's id for it."
+  providerId: String!
+  "The name of the account that holds it."
+  account: String!
+  "Shared by resources that are linked as one thing."
+  targetId: ID!
+  "The other resources of its target, each as ` + "`" + `ACCOUNT/NAME` + "`" + `."
+  linked: [String!]!
+  "What decisions see, once sources and rules are merged. A null is unknown."
+  inventory: InventoryFacts! @goField(name: "Facts")
+  "What each source said of it."
+  records: [InventoryRecord!]!
+  "The oldest observation that its facts rest on."
+  observedAt: Time!
+  "When its facts go stale. Null means that they hold until changed."
+  freshUntil: Time
+  "When it was retired."
+  retiredAt: Time
+}
+
+"What one source said of a resource."
+type InventoryRecord @goModel(model: "interlock/server/facts.Record") {
+  "The source's name."
+  source: String! @goField(forceResolver: true)
+  "Its hostname."
+  hostname: String
+  "Its username."
+  username: String
+  "The facts that this source stated."
+  inventory: InventoryFacts! @goField(name: "Facts")
+  "Its operating system, for classification rules."
+  os: String
+  "Its groups at the vendor, for classification rules."
+  groups: [String!]!
+  "Whether the source says that it is gone."
+  retired: Boolean
+  "When the source last said so."
+  observedAt: Time!
+}
+
+"States facts about the resources that match it. Rules outrank a vendor's guess, and not a team's own list or feed."
+type ClassificationRule @goModel(model: "interlock/server/facts.Rule") {
+  "What must match."
+  when: ClassificationMatch!
+  "The facts to state. For each, the first rule that matches wins."
+  set: InventoryFacts!
+}
+
+"Patterns that must all fit. Case is ignored, and ` + "`" + `*` + "`" + ` stands for any text."
+type ClassificationMatch @goModel(model: "interlock/server/facts.Match") {
+  "A hostname, whole or its first label, or a username."
+  name: String
+  "The operating system."
+  os: String
+  "Any tag."
+  tag: String
+  "Any group at the vendor."
+  group: String
+}
+
+"A classification rule."
+input ClassificationRuleInput @goModel(model: "interlock/server/facts.Rule") {
+  "What must match."
+  when: ClassificationMatchInput!
+  "The facts to state."
+  set: InventoryFactsInput!
+}
+
+"Patterns that must all fit. Case is ignored, and ` + "`" + `*` + "`" + ` stands for any text."
+input ClassificationMatchInput @goModel(model: "interlock/server/facts.Match") {
+  "A hostname, whole or its first label, or a username."
+  name: String
+  "The operating system."
+  os: String
+  "Any tag."
+  tag: String
+  "Any group at the vendor."
+  group: String
+}
+
+"Facts about a resource."
+input InventoryFactsInput @goModel(model: "interlock/server/policy.Facts") {
+  "For endpoints: ` + "`" + `workstation` + "`" + `, ` + "`" + `server` + "`" + ` or ` + "`" + `domain_controller` + "`" + `."
+  role: String
+  "For identities: ` + "`" + `standard` + "`" + `, ` + "`" + `privileged` + "`" + ` or ` + "`" + `tier0` + "`" + `."
+  privilegeClass: String
+  "Such as ` + "`" + `production` + "`" + `."
+  environment: String
+  "From 0 to 4."
+  criticality: Int
+  "Tags to add."
+  tags: [String!]
+}
+
+"A trusted incident."
+type Incident @goModel(model: "interlock/db.IncidentPageRow") {
+  "The id that callers give, such as ` + "`" + `INC-1001` + "`" + `."
+  id: String! @goField(name: "Name")
+  "` + "`" + `open` + "`" + `, ` + "`" + `closed` + "`" + ` or ` + "`" + `unknown` + "`" + `."
+  status: String!
+  "From ` + "`" + `informational` + "`" + ` to ` + "`" + `critical` + "`" + `, or ` + "`" + `unknown` + "`" + `."
+  severity: String!
+  "The name of the source that sent it."
+  source: String!
+  "How many resources it covers."
+  covered: Int!
+  "When it was last sent."
+  observedAt: Time!
+  "When it goes stale. Null means that it holds until changed."
+  freshUntil: Time
+}
+
+"An incident to record."
+input IncidentInput @goModel(model: "interlock/server/facts.Incident") {
+  "The id that callers will give: up to 200 characters."
+  id: String!
+  "` + "`" + `open` + "`" + ` or ` + "`" + `closed` + "`" + `."
+  status: String! = "open"
+  "` + "`" + `informational` + "`" + `, ` + "`" + `low` + "`" + `, ` + "`" + `medium` + "`" + `, ` + "`" + `high` + "`" + ` or ` + "`" + `critical` + "`" + `."
+  severity: String! = ""
+  "What it covers."
+  targets: [TargetInput!]!
+}
+
+"A name for a resource."
+input TargetInput @goModel(model: "interlock/server/kernel.Target") {
+  "The kind of name."
+  kind: TargetKind!
+  "The name."
+  value: String!
+}
+
+"A kind of name for a resource."
+enum TargetKind @goModel(model: "interlock/graph/model.TargetKind") {
+  "A full hostname, or a first label that only one resource has."
+  HOSTNAME
+  "A user principal name or mail address."
+  USERNAME
+  "The provider's id."
+  PROVIDER_ID
+  "The resource's id here."
+  CANONICAL
+}
+
+"What an incident's targets came to."
+type IncidentCoverage @goModel(model: "interlock/server/facts.Coverage") {
+  "How many resources it covers."
+  covered: Int!
+  "The names that fit no resource, or several. It does not cover them."
+  unmatched: [String!]! @goField(forceResolver: true)
+}
+
+"A page of resources."
+type ResourceConnection {
+  "The items, in order."
+  edges: [ResourceEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of resources."
+type ResourceEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Resource!
+}
+
+"A page of incidents."
+type IncidentConnection {
+  "The items, in order."
+  edges: [IncidentEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of incidents."
+type IncidentEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Incident!
+}
+`, BuiltIn: false},
 	{Name: "../schema/people.graphqls", Input: `extend type Query {
   "Who is calling."
   viewer: Viewer! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST], ci: true)
@@ -1279,6 +1649,10 @@ func (ec *executionContext) childFields_Account(ctx context.Context, field graph
 		return ec.fieldContext_Account_settings(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Account_createdAt(ctx, field)
+	case "inventory":
+		return ec.fieldContext_Account_inventory(ctx, field)
+	case "classificationRules":
+		return ec.fieldContext_Account_classificationRules(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Account", field.Name)
 }
@@ -1385,6 +1759,20 @@ func (ec *executionContext) childFields_ApprovalEdge(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type ApprovalEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_Binding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "operationId":
+		return ec.fieldContext_Binding_operationId(ctx, field)
+	case "accountId":
+		return ec.fieldContext_Binding_accountId(ctx, field)
+	case "intentHash":
+		return ec.fieldContext_Binding_intentHash(ctx, field)
+	case "planHash":
+		return ec.fieldContext_Binding_planHash(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Binding", field.Name)
+}
+
 func (ec *executionContext) childFields_Bundle(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -1457,6 +1845,30 @@ func (ec *executionContext) childFields_Claims(ctx context.Context, field graphq
 		return ec.fieldContext_Claims_justification(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Claims", field.Name)
+}
+
+func (ec *executionContext) childFields_ClassificationMatch(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_ClassificationMatch_name(ctx, field)
+	case "os":
+		return ec.fieldContext_ClassificationMatch_os(ctx, field)
+	case "tag":
+		return ec.fieldContext_ClassificationMatch_tag(ctx, field)
+	case "group":
+		return ec.fieldContext_ClassificationMatch_group(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ClassificationMatch", field.Name)
+}
+
+func (ec *executionContext) childFields_ClassificationRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "when":
+		return ec.fieldContext_ClassificationRule_when(ctx, field)
+	case "set":
+		return ec.fieldContext_ClassificationRule_set(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ClassificationRule", field.Name)
 }
 
 func (ec *executionContext) childFields_Decision(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1543,6 +1955,12 @@ func (ec *executionContext) childFields_Execution(ctx context.Context, field gra
 		return ec.fieldContext_Execution_charge(ctx, field)
 	case "timeline":
 		return ec.fieldContext_Execution_timeline(ctx, field)
+	case "binding":
+		return ec.fieldContext_Execution_binding(ctx, field)
+	case "command":
+		return ec.fieldContext_Execution_command(ctx, field)
+	case "lastLookup":
+		return ec.fieldContext_Execution_lastLookup(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Execution", field.Name)
 }
@@ -1673,6 +2091,70 @@ func (ec *executionContext) childFields_FrozenSignal(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type FrozenSignal", field.Name)
 }
 
+func (ec *executionContext) childFields_Incident(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Incident_id(ctx, field)
+	case "status":
+		return ec.fieldContext_Incident_status(ctx, field)
+	case "severity":
+		return ec.fieldContext_Incident_severity(ctx, field)
+	case "source":
+		return ec.fieldContext_Incident_source(ctx, field)
+	case "covered":
+		return ec.fieldContext_Incident_covered(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_Incident_observedAt(ctx, field)
+	case "freshUntil":
+		return ec.fieldContext_Incident_freshUntil(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Incident", field.Name)
+}
+
+func (ec *executionContext) childFields_IncidentConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_IncidentConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_IncidentConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IncidentConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_IncidentCoverage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "covered":
+		return ec.fieldContext_IncidentCoverage_covered(ctx, field)
+	case "unmatched":
+		return ec.fieldContext_IncidentCoverage_unmatched(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IncidentCoverage", field.Name)
+}
+
+func (ec *executionContext) childFields_IncidentEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_IncidentEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_IncidentEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IncidentEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_InventoryCounts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "live":
+		return ec.fieldContext_InventoryCounts_live(ctx, field)
+	case "unknown":
+		return ec.fieldContext_InventoryCounts_unknown(ctx, field)
+	case "stale":
+		return ec.fieldContext_InventoryCounts_stale(ctx, field)
+	case "retired":
+		return ec.fieldContext_InventoryCounts_retired(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InventoryCounts", field.Name)
+}
+
 func (ec *executionContext) childFields_InventoryFacts(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "role":
@@ -1687,6 +2169,28 @@ func (ec *executionContext) childFields_InventoryFacts(ctx context.Context, fiel
 		return ec.fieldContext_InventoryFacts_tags(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type InventoryFacts", field.Name)
+}
+
+func (ec *executionContext) childFields_InventoryRecord(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_InventoryRecord_source(ctx, field)
+	case "hostname":
+		return ec.fieldContext_InventoryRecord_hostname(ctx, field)
+	case "username":
+		return ec.fieldContext_InventoryRecord_username(ctx, field)
+	case "inventory":
+		return ec.fieldContext_InventoryRecord_inventory(ctx, field)
+	case "os":
+		return ec.fieldContext_InventoryRecord_os(ctx, field)
+	case "groups":
+		return ec.fieldContext_InventoryRecord_groups(ctx, field)
+	case "retired":
+		return ec.fieldContext_InventoryRecord_retired(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_InventoryRecord_observedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InventoryRecord", field.Name)
 }
 
 func (ec *executionContext) childFields_IssuedToken(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1779,6 +2283,98 @@ func (ec *executionContext) childFields_Requester(ctx context.Context, field gra
 		return ec.fieldContext_Requester_groups(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Requester", field.Name)
+}
+
+func (ec *executionContext) childFields_Resource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Resource_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Resource_name(ctx, field)
+	case "providerId":
+		return ec.fieldContext_Resource_providerId(ctx, field)
+	case "account":
+		return ec.fieldContext_Resource_account(ctx, field)
+	case "targetId":
+		return ec.fieldContext_Resource_targetId(ctx, field)
+	case "linked":
+		return ec.fieldContext_Resource_linked(ctx, field)
+	case "inventory":
+		return ec.fieldContext_Resource_inventory(ctx, field)
+	case "records":
+		return ec.fieldContext_Resource_records(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_Resource_observedAt(ctx, field)
+	case "freshUntil":
+		return ec.fieldContext_Resource_freshUntil(ctx, field)
+	case "retiredAt":
+		return ec.fieldContext_Resource_retiredAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Resource", field.Name)
+}
+
+func (ec *executionContext) childFields_ResourceConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_ResourceConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ResourceConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ResourceConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ResourceEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ResourceEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ResourceEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ResourceEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_SigningKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_SigningKey_id(ctx, field)
+	case "keyId":
+		return ec.fieldContext_SigningKey_keyId(ctx, field)
+	case "owner":
+		return ec.fieldContext_SigningKey_owner(ctx, field)
+	case "ownerKind":
+		return ec.fieldContext_SigningKey_ownerKind(ctx, field)
+	case "algorithm":
+		return ec.fieldContext_SigningKey_algorithm(ctx, field)
+	case "publicKey":
+		return ec.fieldContext_SigningKey_publicKey(ctx, field)
+	case "mayRefund":
+		return ec.fieldContext_SigningKey_mayRefund(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_SigningKey_createdAt(ctx, field)
+	case "retiredAt":
+		return ec.fieldContext_SigningKey_retiredAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SigningKey", field.Name)
+}
+
+func (ec *executionContext) childFields_SigningKeyConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_SigningKeyConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SigningKeyConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SigningKeyConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SigningKeyEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SigningKeyEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SigningKeyEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SigningKeyEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_Space(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -12,6 +12,7 @@ import (
 // Execution lays a kernel.Execution out as the schema has it.
 type Execution struct {
 	kernel.Status
+	Whole                    *kernel.Execution
 	ID                       uuid.UUID
 	Number                   int64
 	Ref, Explanation         string
@@ -32,7 +33,7 @@ type Execution struct {
 func NewExecution(e *kernel.Execution) Execution {
 	plan, request := e.Plan, &e.Plan.Request
 	view := Execution{
-		Status: e.Status, ID: plan.ExecutionID, Number: plan.Number, Ref: e.Ref(), Explanation: e.Explain(), CreatedAt: plan.CreatedAt,
+		Whole: e, Status: e.Status, ID: plan.ExecutionID, Number: plan.Number, Ref: e.Ref(), Explanation: e.Explain(), CreatedAt: plan.CreatedAt,
 		Operation: request.Operation, Action: plan.Action, Arguments: request.Arguments, Path: plan.Path,
 		Target: plan.Facts.Resource.Name, Reference: request.Label(), RunID: request.RunID,
 		PlanHash: e.PlanHash, BundleHash: plan.Bundle, Agent: plan.Agent, Facts: plan.Facts, Compromise: plan.Compromise,

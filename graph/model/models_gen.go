@@ -37,3 +37,15 @@ type NewTokenInput struct {
 	// How long it works: 90 days unless given, and two years at most.
 	LifetimeSeconds int `json:"lifetimeSeconds"`
 }
+
+// How to settle. Give at most one of `record`, `cancelIfMissing` and `writeOff`.
+type SettlementInput struct {
+	// Why, for the log: up to 2,000 characters.
+	Reason string `json:"reason"`
+	// The text of a provider's journal, or of a statement signed by the caller's own key: up to 16 KiB.
+	Record string `json:"record"`
+	// If the provider has no record, have it promise never to run the command.
+	CancelIfMissing bool `json:"cancelIfMissing"`
+	// Give up finding out: the charge stays and the target is freed. On a final execution, it clears the need for attention.
+	WriteOff bool `json:"writeOff"`
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"interlock/db"
@@ -99,4 +100,27 @@ func describe(k *db.SigningKey) map[string]any {
 		"id": k.ID, "key_id": k.KeyID, "owner_kind": k.OwnerKind, "owner_id": k.OwnerID,
 		"algorithm": k.Algorithm, "public_key": k.PublicKey, "may_refund": k.MayRefund,
 	}
+}
+
+// KeyFilter says which keys to list.
+type KeyFilter struct {
+	Agent          string // by name or id
+	Mine           bool
+	IncludeRetired bool
+}
+
+// List returns a page of keys, newest first.
+func List(ctx context.Context, q *db.Queries, by identity.Principal, filter KeyFilter, before *uuid.UUID, size int32) ([]db.SigningKey, error) {
+	params := db.SigningKeyPageParams{TenantID: by.TenantID, IncludeRetired: filter.IncludeRetired, Before: before, Size: size}
+	switch {
+	case filter.Mine:
+		params.OwnerID = &by.ID
+	case filter.Agent != "":
+		agent, err := names.Agent(ctx, q, by.TenantID, filter.Agent)
+		if err != nil {
+			return nil, err
+		}
+		params.OwnerID = &agent.ID
+	}
+	return q.SigningKeyPage(ctx, params)
 }

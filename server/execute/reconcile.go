@@ -98,3 +98,16 @@ func isJournal(signed jsontext.Value) bool {
 	}
 	return json.Unmarshal(signed, &probe) == nil && probe.Record.Command != nil
 }
+
+// PastedRecord reads a record as a person pastes it: JSON, or a bare JWS.
+func PastedRecord(text string) jsontext.Value {
+	switch text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); {
+	case text == "":
+		return nil
+	case text[0] == '{' || text[0] == '"':
+		return jsontext.Value(text)
+	default:
+		quoted, _ := jsontext.AppendQuote(nil, text) // Text that is not UTF-8 is no JWS either.
+		return quoted
+	}
+}

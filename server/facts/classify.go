@@ -98,7 +98,8 @@ func Rules(ctx context.Context, q *db.Queries, account uuid.UUID) (rules []Rule,
 	if err != nil {
 		return nil, fmt.Errorf("read classification rules: %w", err)
 	}
-	return rules, json.Unmarshal(stored, &rules)
+	err = json.Unmarshal(stored, &rules)
+	return rules, err
 }
 
 // Classify replaces an account's rules, and applies them to all its resources.

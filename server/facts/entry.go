@@ -24,7 +24,7 @@ type Entry struct {
 	// OS and Groups are for classification rules to match. Policy does not see them.
 	OS      string   `json:"os,omitempty"`
 	Groups  []string `json:"groups,omitempty"`
-	Version string   `json:"version,omitempty"` // the provider's
+	Version string   `json:"provider_version,omitempty"`
 	// Retired, if set, says that the resource is gone, or overrules a lower source that says so.
 	Retired    *bool     `json:"retired,omitzero"`
 	ObservedAt time.Time `json:"observed_at,omitzero"` // the time of receipt, if later or absent
@@ -45,7 +45,7 @@ func (e *Entry) Normalize(of policy.ResourceType) (err error) {
 	return cmp.Or(
 		normalizeName(kernel.ByHostname, &e.Hostname), normalizeName(kernel.ByUsername, &e.Username),
 		normalizeFacts(&e.Facts, of), normalizeList("groups", &e.Groups),
-		wire.Line("os", e.OS, 200), wire.Line("version", e.Version, 200),
+		wire.Line("os", e.OS, 200), wire.Line("provider_version", e.Version, 200),
 	)
 }
 
@@ -94,10 +94,11 @@ func normalizeWord(field string, word *string, values []string) error {
 	return nil
 }
 
+// normalizeList folds case, so that a tag typed as PCI cannot slip past a rule about pci.
 func normalizeList(field string, list *[]string) error {
 	var items []string
 	for _, item := range *list {
-		if item = strings.TrimSpace(item); item != "" {
+		if item = strings.ToLower(strings.TrimSpace(item)); item != "" {
 			if err := wire.Line(field, item, 200); err != nil {
 				return err
 			}

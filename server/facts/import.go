@@ -159,7 +159,7 @@ func (inv *inventory) restate(r *resource, source uuid.UUID, e Entry) bool {
 	if e.ProviderID = ""; e.ObservedAt.IsZero() || e.ObservedAt.After(inv.now) {
 		e.ObservedAt = inv.now
 	}
-	next := record{Source: source, Entry: e}
+	next := Record{Source: source, Entry: e}
 	if e.Version != "" {
 		next.VersionAt = e.ObservedAt
 	}

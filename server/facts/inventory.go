@@ -36,11 +36,11 @@ type resource struct {
 	id         uuid.UUID
 	providerID string
 	retiredAt  time.Time
-	records    []record
+	records    []Record
 }
 
-func (r *resource) record(source uuid.UUID) *record {
-	if i := slices.IndexFunc(r.records, func(rec record) bool { return rec.Source == source }); i >= 0 {
+func (r *resource) record(source uuid.UUID) *Record {
+	if i := slices.IndexFunc(r.records, func(rec Record) bool { return rec.Source == source }); i >= 0 {
 		return &r.records[i]
 	}
 	return nil

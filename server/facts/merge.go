@@ -11,8 +11,8 @@ import (
 	"interlock/server/policy"
 )
 
-// record is an entry as it is stored, with who sent it.
-type record struct {
+// Record is an entry as it is stored, with who sent it.
+type Record struct {
 	Source uuid.UUID `json:"source"`
 	Entry
 	VersionAt time.Time `json:"version_at,omitzero"` // when this source first gave this version
@@ -29,9 +29,9 @@ type merged struct {
 // merge takes each fact from the highest-ranked source that states it, and
 // tags from all. A stale or revoked source is not passed over: the resource
 // rests on it and is refused, rather than fall back on a worse guess.
-func merge(records []record, sources map[uuid.UUID]*db.Source, rules []Rule) merged {
+func merge(records []Record, sources map[uuid.UUID]*db.Source, rules []Rule) merged {
 	ranked := slices.Clone(records)
-	slices.SortFunc(ranked, func(a, b record) int {
+	slices.SortFunc(ranked, func(a, b Record) int {
 		x, y := sources[a.Source], sources[b.Source]
 		return cmp.Or(cmp.Compare(y.Rank, x.Rank), cmp.Compare(x.Name, y.Name))
 	})
@@ -66,7 +66,7 @@ func merge(records []record, sources map[uuid.UUID]*db.Source, rules []Rule) mer
 }
 
 // describe gathers the names, and what rules match on.
-func (m *merged) describe(r *record) {
+func (m *merged) describe(r *Record) {
 	take(&m.Hostname, r.Hostname)
 	take(&m.Username, r.Username)
 	take(&m.OS, r.OS)
@@ -77,7 +77,7 @@ func (m *merged) describe(r *record) {
 	}
 }
 
-func (m *merged) restOn(r *record, source *db.Source) {
+func (m *merged) restOn(r *Record, source *db.Source) {
 	m.sources = append(m.sources, r.Source)
 	if m.ObservedAt.IsZero() || r.ObservedAt.Before(m.ObservedAt) {
 		m.ObservedAt = r.ObservedAt

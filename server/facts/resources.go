@@ -67,11 +67,12 @@ func SetRetired(ctx context.Context, d sequencer.Database, by identity.Principal
 
 // Link says that resources in different accounts are one real thing. From then
 // on they share a claim, incidents and signals, and limits count them once.
-func Link(ctx context.Context, d sequencer.Database, by identity.Principal, ids []uuid.UUID) (target uuid.UUID, err error) {
+func Link(ctx context.Context, d sequencer.Database, by identity.Principal, ids []uuid.UUID) error {
 	if len(ids) < 2 || len(ids) > names.MaxSet {
-		return target, fault.Invalid("resources", "must name from 2 to %d resources", names.MaxSet)
+		return fault.Invalid("resources", "must name from 2 to %d resources", names.MaxSet)
 	}
-	err = withInventory(ctx, d, by.TenantID, func(tx pgx.Tx, inv *inventory) error {
+	return withInventory(ctx, d, by.TenantID, func(tx pgx.Tx, inv *inventory) error {
+		var target uuid.UUID
 		var members, accounts []uuid.UUID
 		for _, id := range ids {
 			row, linked, err := inv.linked(ctx, id)
@@ -96,7 +97,6 @@ func Link(ctx context.Context, d sequencer.Database, by identity.Principal, ids 
 		}
 		return inv.retarget(ctx, tx, members, target, by.Did(ResourcesLinked, map[string]any{"target": target, "resources": members}))
 	})
-	return target, err
 }
 
 // Unlink gives a resource a target of its own again.
@@ -144,7 +144,7 @@ func ForgetSource(ctx context.Context, d sequencer.Database, by identity.Princip
 		}
 		err = inv.rewriteAll(ctx, func(r *resource) bool {
 			before := len(r.records)
-			r.records = slices.DeleteFunc(r.records, func(rec record) bool { return rec.Source == source.ID })
+			r.records = slices.DeleteFunc(r.records, func(rec Record) bool { return rec.Source == source.ID })
 			forgotten += before - len(r.records)
 			return len(r.records) < before
 		})

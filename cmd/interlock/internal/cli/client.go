@@ -30,7 +30,7 @@ const (
 // Flags that say what to change have no environment equivalents: a forgotten
 // variable must not narrow a stop or move an agent.
 type Client struct {
-	URL       string `default:"http://127.0.0.1:8080" help:"The gateway's address."`
+	URL       string `default:"http://127.0.0.1:8700" help:"The gateway's address."`
 	TokenFile string `placeholder:"FILE" help:"File that holds a personal or CI token, if it is not in INTERLOCK_TOKEN."`
 	JSON      bool   `help:"Print JSON, for scripts."`
 

@@ -26,16 +26,20 @@ type root struct {
 
 	Execution executionCommand `cmd:"" group:"Watch and intervene:" help:"See what agents asked for, and what happened."`
 	Approval  approvalCommand  `cmd:"" group:"Watch and intervene:" help:"See what waits for a person."`
+	Settle    settleCommand    `cmd:"" group:"Watch and intervene:" help:"Settle an execution whose outcome is open."`
 	Stop      stopCommand      `cmd:"" group:"Watch and intervene:" help:"Refuse new requests and approvals, in all or in part."`
 	Resume    resumeCommand    `cmd:"" group:"Watch and intervene:" help:"Lift a stop."`
 
-	Bundle   bundleCommand   `cmd:"" group:"Configure:" help:"Upload, validate and activate policy."`
-	Agent    agentCommand    `cmd:"" group:"Configure:" help:"Manage agents."`
-	Token    tokenCommand    `cmd:"" group:"Configure:" help:"Manage tokens."`
-	Account  accountCommand  `cmd:"" group:"Configure:" help:"Manage provider accounts."`
-	Space    spaceCommand    `cmd:"" group:"Configure:" help:"Manage spaces."`
-	Person   personCommand   `cmd:"" group:"Configure:" help:"Manage people and their roles."`
-	Settings settingsCommand `cmd:"" group:"Configure:" help:"See or change deadlines and caps."`
+	Bundle    bundleCommand    `cmd:"" group:"Configure:" help:"Upload, validate and activate policy."`
+	Agent     agentCommand     `cmd:"" group:"Configure:" help:"Manage agents."`
+	Token     tokenCommand     `cmd:"" group:"Configure:" help:"Manage tokens."`
+	Account   accountCommand   `cmd:"" group:"Configure:" help:"Manage provider accounts."`
+	Inventory inventoryCommand `cmd:"" group:"Configure:" help:"Import, classify and link resources."`
+	Incident  incidentCommand  `cmd:"" group:"Configure:" help:"Record trusted incidents."`
+	Key       keyCommand       `cmd:"" group:"Configure:" help:"Make and register the keys that sign outcomes."`
+	Space     spaceCommand     `cmd:"" group:"Configure:" help:"Manage spaces."`
+	Person    personCommand    `cmd:"" group:"Configure:" help:"Manage people and their roles."`
+	Settings  settingsCommand  `cmd:"" group:"Configure:" help:"See or change deadlines and caps."`
 
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
