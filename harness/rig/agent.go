@@ -53,6 +53,7 @@ type View struct {
 
 	Code   string `json:"code"`
 	Reason string `json:"reason"`
+	Detail string `json:"detail"`
 }
 
 // Execute proposes an action.

@@ -17,6 +17,8 @@ type Demo struct {
 	ProviderURL          string `json:"provider_url"`
 	ProviderToken        string `json:"provider_token"`
 	ProviderControlToken string `json:"provider_control_token"`
+	ProviderKeyID        string `json:"provider_key_id"`
+	ProviderJournalKey   string `json:"provider_journal_key"`
 	SignalToken          string `json:"signal_token"`
 	AdminToken           string `json:"admin_token"`
 	LogPublicKey         string `json:"log_public_key"`

@@ -59,6 +59,17 @@ func (p *Process) Kill() {
 	<-p.exited
 }
 
+// Wait returns the exit code of a process that is expected to end by itself.
+func (p *Process) Wait(ctx context.Context) (int, error) {
+	select {
+	case <-p.exited:
+		p.killed = true // Its exit is no longer Stop's to report.
+		return p.cmd.ProcessState.ExitCode(), nil
+	case <-ctx.Done():
+		return 0, p.failure(fmt.Errorf("it has not ended: %w", ctx.Err()))
+	}
+}
+
 // Stop asks the process to shut down. It is an error if it will not, or if it
 // failed at any time, unless it was killed on purpose.
 func (p *Process) Stop() error {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -21,8 +20,9 @@ const anyPort = "127.0.0.1:0"
 // Rig is one demo, its replicas, and the temporary folder that holds their data and logs.
 type Rig struct {
 	Demo
-	Gateway *Process // the demo's own process
-	DataDir string
+	Gateway      *Process // the first gateway
+	MockProvider *Process // nil in the demo, which holds its own
+	DataDir      string
 
 	binary    string
 	dir       string
@@ -33,7 +33,18 @@ type Rig struct {
 // Start runs `interlock demo` with these flags, in a new folder and on a free
 // port, and returns once it is ready. An empty binary means Binary's.
 func Start(ctx context.Context, binary string, flags ...string) (*Rig, error) {
-	var err error
+	r, err := newRig(binary, flags)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.startDemo(ctx, anyPort); err != nil {
+		_ = r.Close() // it would only repeat err
+		return nil, err
+	}
+	return r, nil
+}
+
+func newRig(binary string, flags []string) (_ *Rig, err error) {
 	if binary == "" {
 		if binary, err = Binary(); err != nil {
 			return nil, err
@@ -43,13 +54,11 @@ func Start(ctx context.Context, binary string, flags ...string) (*Rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rig{DataDir: filepath.Join(dir, "data"), binary: binary, dir: dir, flags: flags}
-	if err := r.startDemo(ctx, anyPort); err != nil {
-		_ = r.Close() // it would only repeat err
-		return nil, err
-	}
-	return r, nil
+	return &Rig{DataDir: filepath.Join(dir, "data"), binary: binary, dir: dir, flags: flags}, nil
 }
+
+// Path returns a place in the rig's folder.
+func (r *Rig) Path(name string) string { return filepath.Join(r.dir, name) }
 
 // Restart stops the demo if it is still running, and starts it again on the same data and address.
 func (r *Rig) Restart(ctx context.Context) error {
@@ -61,7 +70,7 @@ func (r *Rig) Restart(ctx context.Context) error {
 
 func (r *Rig) startDemo(ctx context.Context, address string) error {
 	_, stale := readDemo(r.DataDir)
-	p, err := r.launch(slices.Concat([]string{"demo", "--data-dir", r.DataDir, "--listen", address}, r.flags))
+	p, err := r.Launch(nil, slices.Concat([]string{"demo", "--data-dir", r.DataDir, "--listen", address}, r.flags)...)
 	if err != nil {
 		return err
 	}
@@ -78,25 +87,18 @@ func (r *Rig) startDemo(ctx context.Context, address string) error {
 
 // Replica runs `interlock serve` beside the demo, and returns once it is ready.
 func (r *Rig) Replica(ctx context.Context, flags ...string) (*Process, error) {
-	// serve writes no file that would name a port of its own choosing.
-	free, err := new(net.ListenConfig).Listen(ctx, "tcp", anyPort)
-	if err != nil {
-		return nil, err
-	}
-	address := free.Addr().String()
-	free.Close()
-	p, err := r.launch(slices.Concat([]string{"serve", "--data-dir", r.DataDir, "--database-url", r.DatabaseURL, "--listen", address}, flags))
-	if err != nil {
-		return nil, err
-	}
-	p.URL = "http://" + address
-	return p, p.await(ctx, func(ctx context.Context) bool { return ready(ctx, p.URL) })
+	return r.listen(ctx, nil, slices.Concat([]string{"serve", "--data-dir", r.DataDir, "--database-url", r.DatabaseURL, "--listen", anyPort}, flags)...)
 }
 
 // CLI runs a client command as the administrator, and returns its standard output.
 func (r *Rig) CLI(ctx context.Context, args ...string) ([]byte, error) {
+	return r.CLIAs(ctx, r.AdminToken, args...)
+}
+
+// CLIAs is CLI with another token.
+func (r *Rig) CLIAs(ctx context.Context, token string, args ...string) ([]byte, error) {
 	cmd := r.command(ctx, args)
-	cmd.Env = append(cmd.Env, "INTERLOCK_URL="+r.URL, "INTERLOCK_TOKEN="+r.AdminToken)
+	cmd.Env = append(cmd.Env, "INTERLOCK_URL="+r.URL, "INTERLOCK_TOKEN="+token)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
@@ -129,8 +131,11 @@ func (r *Rig) Close() error {
 	return errors.Join(append(failures, os.RemoveAll(r.dir))...)
 }
 
-func (r *Rig) launch(args []string) (*Process, error) {
-	p, err := launch(r.command(context.Background(), args), r.dir)
+// Launch starts the binary in the background, with more environment variables. It ends with the rig.
+func (r *Rig) Launch(env []string, args ...string) (*Process, error) {
+	cmd := r.command(context.Background(), args)
+	cmd.Env = append(cmd.Env, env...)
+	p, err := launch(cmd, r.dir)
 	if err == nil {
 		r.processes = append(r.processes, p)
 	}

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,14 +46,12 @@ type Summary struct {
 	Retired   int `json:"retired"`
 }
 
+// errDryRun rolls the import back.
 var errDryRun = errors.New("dry run")
 
 // Import stores a batch whole, or not at all.
 func Import(ctx context.Context, d sequencer.Database, by identity.Principal, b Batch) (summary Summary, err error) {
-	if b.As == (BuiltIn{}) {
-		b.As = Entered
-	}
-	source, err := writer(ctx, d, by, InventorySource, b.As)
+	source, err := writer(ctx, d, by, InventorySource, cmp.Or(b.As, Entered))
 	if err != nil {
 		return summary, err
 	}
@@ -84,11 +83,10 @@ func Import(ctx context.Context, d sequencer.Database, by identity.Principal, b 
 			}
 		}
 		summary.Retired = len(inv.retired)
-		err := inv.record(ctx, tx, by.Did(InventoryImported, map[string]any{"account": account.Name, "source": source.Name, "summary": summary}))
-		if err == nil && b.DryRun {
-			return errDryRun
+		if b.DryRun {
+			return cmp.Or(refuseClaimed(ctx, inv.q, inv.retired), errDryRun)
 		}
-		return err
+		return inv.record(ctx, tx, by.Did(InventoryImported, map[string]any{"account": account.Name, "source": source.Name, "summary": summary}))
 	})
 	if errors.Is(err, errDryRun) {
 		err = nil

@@ -35,20 +35,30 @@ const (
 	rulesRank = 20
 )
 
-// writer returns the source that a caller writes as: its own if it is a source
-// of the right kind, or a built-in one if it is an administrator.
+// MayWrite returns an error unless the caller is a source of this kind, or an administrator.
+func MayWrite(ctx context.Context, q *db.Queries, by identity.Principal, kind SourceKind) error {
+	if by.Has(identity.Admin) && by.Credential.Kind != identity.CIToken {
+		return nil
+	}
+	if by.Kind != audit.BySource {
+		return fault.New(fault.InvalidIdentity, "only an %s source or an administrator can write these facts", kind)
+	}
+	source, err := FindSource(ctx, q, by.TenantID, by.ID.String())
+	if err == nil && SourceKind(source.Kind) != kind {
+		return fault.New(fault.InvalidIdentity, "this route needs the token of an %s source, and the source %q is of kind %s", kind, source.Name, source.Kind)
+	}
+	return err
+}
+
+// writer returns the source that a caller writes as: its own, or for an administrator a built-in one.
 func writer(ctx context.Context, d sequencer.Database, by identity.Principal, kind SourceKind, builtIn BuiltIn) (db.Source, error) {
-	switch {
+	switch err := MayWrite(ctx, db.New(d), by, kind); {
+	case err != nil:
+		return db.Source{}, err
 	case by.Kind == audit.BySource:
-		source, err := FindSource(ctx, db.New(d), by.TenantID, by.ID.String())
-		if err == nil && SourceKind(source.Kind) != kind {
-			return source, fault.New(fault.InvalidIdentity, "this route needs the token of a source of kind %s, and %q is of kind %s", kind, source.Name, source.Kind)
-		}
-		return source, err
-	case by.Has(identity.Admin) && by.Credential.Kind != identity.CIToken:
-		return builtIn.source(ctx, d, by.TenantID)
+		return FindSource(ctx, db.New(d), by.TenantID, by.ID.String())
 	default:
-		return db.Source{}, fault.New(fault.InvalidIdentity, "only a source of kind %s, or an administrator, can write these facts", kind)
+		return builtIn.source(ctx, d, by.TenantID)
 	}
 }
 

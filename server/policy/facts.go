@@ -10,7 +10,7 @@ type Facts struct {
 	Environment    string   `json:"environment,omitempty"`     // lower case
 	PrivilegeClass string   `json:"privilege_class,omitempty"` // identities: one of PrivilegeClasses
 	Role           string   `json:"role,omitempty"`            // endpoints: one of Roles
-	Tags           []string `json:"tags,omitempty"`            // sorted
+	Tags           []string `json:"tags,omitempty"`            // lower case, sorted
 }
 
 // The values of the enumerated facts, besides Unknown.

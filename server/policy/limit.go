@@ -91,11 +91,13 @@ func readWhere(where node) Where {
 	w := Where{
 		Roles:            f.optional("role").set(func(n node) string { return n.oneOf(withUnknown(Roles)...) }),
 		PrivilegeClasses: f.optional("privilege_class").set(func(n node) string { return n.oneOf(withUnknown(PrivilegeClasses)...) }),
-		Environments:     f.optional("environment").set(func(n node) string { return strings.ToLower(n.text()) }),
-		Tags:             f.optional("tags").set(node.text),
+		Environments:     f.optional("environment").set(lowerCase),
+		Tags:             f.optional("tags").set(lowerCase),
 	}
 	for _, n := range f.optional("criticality").oneOrMore() {
 		w.Criticalities = append(w.Criticalities, int(n.integer(0, MaxCriticality)))
 	}
 	return w
 }
+
+func lowerCase(n node) string { return strings.ToLower(n.text()) }

@@ -86,8 +86,8 @@ func (k *ruleCheck) canEqual(path string, value cedar.Value) (bool, string) {
 	switch value := value.(type) {
 	case cedar.String:
 		text := string(value)
-		if lower := strings.ToLower(text); path == "resource.environment" && text != lower {
-			return false, "; environments are lower case, so write " + strconv.Quote(lower)
+		if lower := strings.ToLower(text); (path == "resource.environment" || path == "resource.tags") && text != lower {
+			return false, "; environments and tags are lower case, so write " + strconv.Quote(lower)
 		}
 		if values, fixed := k.valuesOf(path); fixed && !slices.Contains(values, text) {
 			return false, suggest(text, values)

@@ -31,6 +31,8 @@ func TestAConditionThatCouldNeverHoldIsRefused(t *testing.T) {
 		{onIsolate, `(if resource.criticality > 2 then resource.role else "server") == "dc"`, `never "dc"`},
 		{onIsolate, `resource.role like "dc*"`, `never like "dc*"`},
 		{onIsolate, `resource.environment == "Production"`, `write "production"`},
+		{onIsolate, `resource.tags.contains("PCI")`, `write "pci"`},
+		{onIsolate, `resource.tags.containsAny(["sox", "PCI"])`, `write "pci"`},
 		{onIsolate, `resource.environment like "Prod*"`, `lower case`},
 		{onIsolate, `resource.criticality == 5`, "0 to 4"},
 		{onIsolate, `resource.criticality > 4`, "0 to 4"},
@@ -68,7 +70,7 @@ func TestSoundConditionsAreAccepted(t *testing.T) {
 	t.Parallel()
 	for _, c := range [][2]string{
 		{onIsolate, `resource.role == "unknown" || resource.role like "*controller" || context.compromise == "unknown"`},
-		{onIsolate, `[resource.role, resource.environment].contains("lab") && resource.tags.contains("PCI")`},
+		{onIsolate, `[resource.role, resource.environment].contains("lab") && resource.tags.contains("pci")`},
 		{onIsolate, `context.time.toTime() >= duration("18h") && resource.criticality >= 4 && resource.criticality < 5`},
 		{onAny, `resource has role && resource.role == "server"`},
 		{onAny, `context.arguments has reason && context.arguments.reason == "remediated"`},

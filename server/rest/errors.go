@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"interlock/server/facts/inventoryfile"
 	"interlock/server/fault"
 )
 
@@ -32,22 +33,28 @@ var statuses = map[fault.Code]int{
 }
 
 type errorBody struct {
-	Detail string     `json:"detail"`
-	Code   fault.Code `json:"code"`
-	Reason string     `json:"reason,omitzero"`
+	Detail   string                 `json:"detail"`
+	Code     fault.Code             `json:"code"`
+	Reason   string                 `json:"reason,omitzero"`
+	Problems inventoryfile.Problems `json:"problems,omitzero"`
 }
 
 // errUnexpected is a 503 because every route is safe to call again.
 var errUnexpected = fault.New(fault.Unavailable, "the gateway could not finish the request; send the same request again, and quote X-Request-Id if this goes on")
 
-func writeError(w http.ResponseWriter, r *http.Request, err error) {
-	known := fault.As(err)
-	if known == nil || statuses[known.Code] == 0 {
-		if r.Context().Err() == nil {
-			slog.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "request_id", w.Header().Get("X-Request-Id"), "error", err)
-		}
-		known = errUnexpected
+// expected returns what the caller may be told of an error, and logs any other.
+func expected(w http.ResponseWriter, r *http.Request, err error) *fault.Error {
+	if known := fault.As(err); known != nil && statuses[known.Code] != 0 {
+		return known
 	}
+	if r.Context().Err() == nil {
+		slog.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "request_id", w.Header().Get("X-Request-Id"), "error", err)
+	}
+	return errUnexpected
+}
+
+func writeError(w http.ResponseWriter, r *http.Request, err error) {
+	known := expected(w, r, err)
 	if known.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(known.RetryAfter.Seconds()))))
 	}

@@ -15,6 +15,7 @@ import (
 	"interlock/db"
 	"interlock/server/execute"
 	"interlock/server/fault"
+	"interlock/server/sequencer"
 )
 
 //go:embed openapi.json
@@ -23,6 +24,7 @@ var openAPI []byte
 // API is what the routes call.
 type API struct {
 	Gateway *execute.Gateway
+	DB      sequencer.Database
 	Queries *db.Queries
 	// People puts a signed-in person into a request's context.
 	People func(http.Handler) http.Handler
@@ -54,9 +56,12 @@ func (a *API) Routes(mux *http.ServeMux) {
 		"/v1/executions/{id}":         method(http.MethodGet, a.status),
 		"/v1/executions/{id}/outcome": method(http.MethodPost, a.outcome),
 		"/v1/executions/{id}/cancel":  method(http.MethodPost, a.cancel),
+		"/v1/inventory":               method(http.MethodPost, a.inventory),
+		"/v1/incidents":               method(http.MethodPost, a.incident),
 		"/v1/":                        handler(unknownRoute),
 
 		"/api/console/v1/executions/{id}/reconcile": a.People(method(http.MethodPost, a.reconcile)),
+		"/api/console/v1/inventory/import":          a.People(method(http.MethodPost, a.importFile)),
 	}
 	for path, h := range byPath {
 		mux.Handle(path, h)
@@ -110,7 +115,12 @@ func (a *API) ready(w http.ResponseWriter, r *http.Request) error {
 
 // readBody ignores Content-Type: every body is JSON, and curl's default says otherwise.
 func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	tooLarge := func() error { return fault.New(fault.TooLarge, "body: must be at most %d KiB", limit>>10) }
+	tooLarge := func() error {
+		if limit >= 1<<20 {
+			return fault.New(fault.TooLarge, "body: must be at most %d MiB", limit>>20)
+		}
+		return fault.New(fault.TooLarge, "body: must be at most %d KiB", limit>>10)
+	}
 	if r.ContentLength > limit {
 		return nil, tooLarge()
 	}

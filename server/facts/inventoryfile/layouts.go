@@ -28,11 +28,11 @@ var (
 		columns: []string{"providerid", "hostname", "username", "role", "privilegeclass", "environment", "criticality", "tags", "os", "groups", "providerversion"},
 	}
 	defender = &layout{
-		name: "Defender export", as: facts.Exported, marks: []string{"deviceid", "devicename"}, entry: defenderEntry,
+		name: "Defender", as: facts.Exported, marks: []string{"deviceid", "devicename"}, entry: defenderEntry,
 		columns: []string{"deviceid", "devicename", "devicetype", "devicerole", "osplatform", "tags", "group", "onboardingstatus"},
 	}
 	falcon = &layout{
-		name: "Falcon export", as: facts.Exported, marks: []string{"hostid", "hostname"}, entry: falconEntry,
+		name: "Falcon", as: facts.Exported, marks: []string{"hostid", "hostname"}, entry: falconEntry,
 		columns: []string{"hostid", "hostname", "domain", "type", "osversion", "sensortags", "groupingtags", "hostgroups"},
 	}
 )

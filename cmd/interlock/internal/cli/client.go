@@ -90,15 +90,11 @@ func (c *Client) call(ctx context.Context, operation, field, selection string, a
 }
 
 func (c *Client) post(ctx context.Context, body []byte) (jsontext.Value, error) {
-	request, err := c.request(ctx, body)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	response, err := c.send(ctx, http.MethodPost, "graphql", nil, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
-	}
-	// A redirect could carry the token, or a secret in the body, somewhere else.
-	client := http.Client{Timeout: callTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach the gateway at %s (set INTERLOCK_URL or --url): %w", request.URL.Host, errors.Unwrap(err))
 	}
 	defer func() { _ = response.Body.Close() }()
 	var answer struct {
@@ -108,19 +104,41 @@ func (c *Client) post(ctx context.Context, body []byte) (jsontext.Value, error) 
 	}
 	err = json.UnmarshalRead(io.LimitReader(response.Body, maxAnswer), &answer)
 	switch {
-	case response.StatusCode == http.StatusUnauthorized:
-		return nil, errors.New("the gateway refused the token: it is wrong, expired or revoked")
 	case err == nil && len(answer.Errors) > 0 && answer.Errors[0] != nil:
 		return nil, answer.Errors[0]
 	case err == nil && answer.Detail != "":
 		return nil, errors.New(answer.Detail)
 	case err != nil || answer.Data["value"] == nil:
-		return nil, fmt.Errorf("%s answered %s, and not as a gateway does: check INTERLOCK_URL", request.URL.Redacted(), response.Status)
+		return nil, notAGateway(response)
 	}
 	return answer.Data["value"], nil
 }
 
-func (c *Client) request(ctx context.Context, body []byte) (_ *http.Request, err error) {
+func notAGateway(response *http.Response) error {
+	return fmt.Errorf("%s answered %s, and not as a gateway does: check INTERLOCK_URL", response.Request.URL.Redacted(), response.Status)
+}
+
+// send calls one of the gateway's routes with the token. Any answer but a 401 is the caller's to read and close.
+func (c *Client) send(ctx context.Context, method, path string, query url.Values, body io.Reader) (*http.Response, error) {
+	request, err := c.request(ctx, method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	request.URL.RawQuery = query.Encode()
+	// A redirect could carry the token, or a secret in the body, somewhere else.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the gateway at %s (set INTERLOCK_URL or --url): %w", request.URL.Host, errors.Unwrap(err))
+	}
+	if response.StatusCode == http.StatusUnauthorized {
+		_ = response.Body.Close()
+		return nil, errors.New("the gateway refused the token: it is wrong, expired or revoked")
+	}
+	return response, nil
+}
+
+func (c *Client) request(ctx context.Context, method, path string, body io.Reader) (_ *http.Request, err error) {
 	base, err := url.Parse(c.URL)
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("--url must be an address such as https://interlock.example.com")
@@ -136,7 +154,7 @@ func (c *Client) request(ctx context.Context, body []byte) (_ *http.Request, err
 	if len(strings.Fields(c.token)) != 1 {
 		return nil, errors.New("the token must be one word, as `interlock token create` printed it")
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, base.JoinPath("graphql").String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, base.JoinPath(path).String(), body)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func (g *Gateway) routes() (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	sessions.Routes(mux)
-	api := &rest.API{Gateway: g.execute, Queries: db.New(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
+	api := &rest.API{Gateway: g.execute, DB: g.DB, Queries: db.New(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
 	api.Routes(mux)
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
 		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, PublicURL: g.PublicURL,

@@ -1,0 +1,65 @@
+package rig
+
+import (
+	"context"
+	"crypto/rand"
+	"regexp"
+
+	"github.com/go-json-experiment/json"
+)
+
+var listening = regexp.MustCompile(`listening (?:on |url=)(http://\S+)`)
+
+// StartEmpty runs `interlock serve` on an empty database, and the mock provider
+// in a process of its own. Of Demo, it fills in only the addresses and the provider's secrets.
+func StartEmpty(ctx context.Context, binary string, flags ...string) (*Rig, error) {
+	r, err := newRig(binary, flags)
+	if err != nil {
+		return nil, err
+	}
+	r.ProviderToken, r.ProviderControlToken, r.ProviderJournalKey, r.ProviderKeyID = rand.Text(), rand.Text(), rand.Text(), "mock"
+	r.MockProvider, err = r.listen(ctx, []string{
+		"INTERLOCK_MOCK_DISPATCH_TOKEN=" + r.ProviderToken, "INTERLOCK_MOCK_CONTROL_TOKEN=" + r.ProviderControlToken,
+		"INTERLOCK_MOCK_JOURNAL_KEY=" + r.ProviderJournalKey,
+	}, "mock-provider", "--listen", anyPort, "--journal", r.Path("provider.jsonl"))
+	if err == nil {
+		r.ProviderURL = r.MockProvider.URL
+		r.Gateway, err = r.listen(ctx, nil, append([]string{"serve", "--data-dir", r.DataDir, "--listen", anyPort}, flags...)...)
+	}
+	if err != nil {
+		_ = r.Close() // it would only repeat err
+		return nil, err
+	}
+	r.URL = r.Gateway.URL
+	return r, nil
+}
+
+// listen launches a server, and learns its address from what it prints.
+func (r *Rig) listen(ctx context.Context, env []string, args ...string) (*Process, error) {
+	p, err := r.Launch(env, args...)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.await(ctx, func(context.Context) bool {
+		if match := listening.FindStringSubmatch(p.Log()); match != nil {
+			p.URL = match[1]
+		}
+		return p.URL != ""
+	})
+}
+
+// Tenant is a tenant and its first administrator.
+type Tenant struct {
+	ID    string `json:"tenant_id"`
+	Token string `json:"token"`
+	Login
+}
+
+// CreateTenant runs `interlock tenant create`.
+func (r *Rig) CreateTenant(ctx context.Context, name, admin string) (t Tenant, err error) {
+	out, err := r.CLI(ctx, "tenant", "create", name, "--admin", admin, "--data-dir", r.DataDir, "--json")
+	if err == nil {
+		err = json.Unmarshal(out, &t)
+	}
+	return t, err
+}
