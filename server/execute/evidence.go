@@ -31,7 +31,7 @@ func (g *Gateway) weighJournal(ctx context.Context, e *kernel.Execution, witness
 	}
 	record, err := verifier.Verify(command, journal)
 	if err != nil {
-		return kernel.Finding{}, fault.New(fault.InvalidRecord, "the journal does not prove anything about %s: %v", e.Ref(), err)
+		return kernel.Finding{}, err
 	}
 	return journalFinding(witness, &record, journal), notBefore(e, record.OccurredAt)
 }

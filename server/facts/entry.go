@@ -57,12 +57,13 @@ func normalizeName(kind kernel.TargetKind, name *string) (err error) {
 }
 
 func normalizeFacts(f *policy.Facts, of policy.ResourceType) error {
+	environmentErr := wire.Line("environment", strings.TrimSpace(f.Environment), 64)
 	if f.Environment = strings.ToLower(strings.TrimSpace(f.Environment)); f.Environment == policy.Unknown {
 		f.Environment = ""
 	}
 	err := cmp.Or(
 		normalizeWord("role", &f.Role, policy.Roles), normalizeWord("privilege_class", &f.PrivilegeClass, policy.PrivilegeClasses),
-		wire.Line("environment", f.Environment, 64), normalizeList("tags", &f.Tags),
+		environmentErr, normalizeList("tags", &f.Tags),
 	)
 	switch {
 	case err != nil:
@@ -98,11 +99,11 @@ func normalizeWord(field string, word *string, values []string) error {
 func normalizeList(field string, list *[]string) error {
 	var items []string
 	for _, item := range *list {
-		if item = strings.ToLower(strings.TrimSpace(item)); item != "" {
+		if item = strings.TrimSpace(item); item != "" {
 			if err := wire.Line(field, item, 200); err != nil {
 				return err
 			}
-			items = append(items, item)
+			items = append(items, strings.ToLower(item))
 		}
 	}
 	if *list = sortedSet(items); len(*list) > maxListItems {

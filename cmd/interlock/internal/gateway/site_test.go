@@ -211,10 +211,10 @@ func (s *site) chargeOf(a answer) string {
 	return s.scalar("SELECT state FROM charges WHERE execution_id = $1", a.text("execution_id"))
 }
 
-func (s *site) resource(providerID string) db.Resource {
-	id := must(db.New(s.store.DB).ResourceGetByProviderIDs(s.Context(), []string{providerID},
-		must(db.New(s.store.DB).AccountFind(s.Context(), s.by.TenantID, "endpoints")).ID))[0].ID
-	return must(db.New(s.store.DB).ResourceGet(s.Context(), s.by.TenantID, id))
+func (s *site) queries() *db.Queries { return db.New(s.store.DB) }
+
+func (s *site) resource(providerID string) facts.Resource {
+	return must(facts.FindResource(s.Context(), s.queries(), s.by.TenantID, "endpoints/"+providerID))
 }
 
 // checkRecords runs after every test: the log, the executions and the ledger must tell one story.
