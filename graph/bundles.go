@@ -16,3 +16,10 @@ func bundleFiles(list []model.BundleFileInput) (policy.Files, error) {
 	}
 	return files, nil
 }
+
+func listFiles(files policy.Files) (list []model.BundleFile) {
+	for _, name := range files.Names() {
+		list = append(list, model.BundleFile{Name: name, Content: files[name]})
+	}
+	return list
+}

@@ -19,11 +19,7 @@ func (r *bundleResolver) Space(ctx context.Context, obj *bundles.Bundle) (*db.Sp
 
 func (r *bundleResolver) Files(ctx context.Context, obj *bundles.Bundle) ([]model.BundleFile, error) {
 	files, err := bundles.Files(ctx, r.read(), caller(ctx).TenantID, obj.ID)
-	var list []model.BundleFile
-	for _, name := range files.Names() {
-		list = append(list, model.BundleFile{Name: name, Content: files[name]})
-	}
-	return list, err
+	return listFiles(files), err
 }
 
 func (r *mutationResolver) CreateBundle(ctx context.Context, input model.NewBundleInput) (*bundles.Bundle, error) {

@@ -1400,6 +1400,34 @@ type ExternalCase @goModel(model: "interlock/server/kernel.Case") {
   url: String
 }
 `, BuiltIn: false},
+	{Name: "../schema/policy_tests.graphqls", Input: `extend type Query {
+  "The bundle that decides in a space. If there is none, the code is ` + "`" + `NO_ACTIVE_BUNDLE` + "`" + `."
+  activeBundle(space: ID! = ""): Bundle! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST], ci: true)
+  "The files of a commented starter bundle, with tests, for an account of endpoints, of identities, or one of each."
+  starterBundle(endpoints: String! = "", identities: String! = ""): [BundleFile!]! @role(any: [ADMIN, ANALYST], ci: true)
+  """
+  Runs the ` + "`" + `tests.yaml` + "`" + ` among these files, and stores nothing. If they are faulty, the code is ` + "`" + `INVALID_COMPONENT` + "`" + ` and
+  ` + "`" + `extensions.problems` + "`" + ` lists each ` + "`" + `{file, line, message}` + "`" + `.
+  """
+  testBundle(files: [BundleFileInput!]!): [PolicyTestResult!]! @role(any: [ADMIN, ANALYST], ci: true)
+}
+
+"What came of one test in ` + "`" + `tests.yaml` + "`" + `."
+type PolicyTestResult @goModel(model: "interlock/server/policytest.Result") {
+  "Its name."
+  name: String!
+  "Where it begins."
+  line: Int!
+  "Whether the decision was the one expected."
+  passed: Boolean!
+  "What was expected, in words."
+  expected: String!
+  "` + "`" + `ELIGIBLE` + "`" + `, ` + "`" + `REQUIRE_APPROVAL` + "`" + `, ` + "`" + `DENY` + "`" + `, or ` + "`" + `REFUSED` + "`" + ` if the facts do not meet the contract."
+  effect: String!
+  "Why, in plain words."
+  explanation: String!
+}
+`, BuiltIn: false},
 	{Name: "../schema/stops.graphqls", Input: `extend type Query {
   "The stops in force."
   stops(first: Int! = 50, after: String): StopConnection! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
@@ -2269,6 +2297,24 @@ func (ec *executionContext) childFields_PersonEdge(ctx context.Context, field gr
 		return ec.fieldContext_PersonEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PersonEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_PolicyTestResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_PolicyTestResult_name(ctx, field)
+	case "line":
+		return ec.fieldContext_PolicyTestResult_line(ctx, field)
+	case "passed":
+		return ec.fieldContext_PolicyTestResult_passed(ctx, field)
+	case "expected":
+		return ec.fieldContext_PolicyTestResult_expected(ctx, field)
+	case "effect":
+		return ec.fieldContext_PolicyTestResult_effect(ctx, field)
+	case "explanation":
+		return ec.fieldContext_PolicyTestResult_explanation(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PolicyTestResult", field.Name)
 }
 
 func (ec *executionContext) childFields_Requester(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -15,6 +15,10 @@ type bundleCommand struct {
 	Client
 	Space string `help:"The space that the bundle is for, if not the default one."`
 
+	Init     bundleInit     `cmd:"" help:"Write a commented starter bundle, with tests. It needs no gateway."`
+	Test     bundleTest     `cmd:"" help:"Check a folder and run its tests.yaml. It needs no gateway."`
+	Diff     bundleDiff     `cmd:"" help:"Show how a bundle differs from the active one, or from another."`
+	Pull     bundlePull     `cmd:"" help:"Write the active bundle, or another, to a folder."`
 	List     bundleList     `cmd:"" help:"List a space's bundles, newest first."`
 	Create   bundleCreate   `cmd:"" help:"Upload a folder as a draft."`
 	Validate bundleValidate `cmd:"" help:"Check a bundle, so that it can be activated."`

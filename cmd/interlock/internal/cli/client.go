@@ -34,8 +34,9 @@ type Client struct {
 	TokenFile string `placeholder:"FILE" help:"File that holds a personal or CI token, if it is not in INTERLOCK_TOKEN."`
 	JSON      bool   `help:"Print JSON, for scripts."`
 
-	term  *Terminal
-	token string
+	term   *Terminal
+	token  string
+	prefer string // the Prefer header, if any
 }
 
 // AfterApply offers the client to the command that is about to run.
@@ -159,6 +160,9 @@ func (c *Client) request(ctx context.Context, method, path string, body io.Reade
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	if c.prefer != "" {
+		request.Header.Set("Prefer", c.prefer)
+	}
 	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(c.token))
 	return request, nil
 }

@@ -1,9 +1,6 @@
 package cli
 
-import (
-	"context"
-	"strings"
-)
+import "context"
 
 type incidentCommand struct {
 	Client
@@ -34,11 +31,7 @@ type incidentPut struct {
 func (p incidentPut) Run(ctx context.Context, c *Client) error {
 	targets := []object{}
 	for _, name := range p.Targets {
-		kind := "HOSTNAME"
-		if strings.Contains(name, "@") {
-			kind = "USERNAME"
-		}
-		targets = append(targets, object{"kind": kind, "value": name})
+		targets = append(targets, object{"kind": enum(string(kindOfName(name))), "value": name})
 	}
 	for _, id := range p.ProviderID {
 		targets = append(targets, object{"kind": "PROVIDER_ID", "value": id})

@@ -26,11 +26,12 @@ type root struct {
 
 	Execution executionCommand `cmd:"" group:"Watch and intervene:" help:"See what agents asked for, and what happened."`
 	Approval  approvalCommand  `cmd:"" group:"Watch and intervene:" help:"See what waits for a person."`
+	Execute   executeCommand   `cmd:"" group:"Watch and intervene:" help:"Ask for an action, with an agent's token."`
 	Settle    settleCommand    `cmd:"" group:"Watch and intervene:" help:"Settle an execution whose outcome is open."`
 	Stop      stopCommand      `cmd:"" group:"Watch and intervene:" help:"Refuse new requests and approvals, in all or in part."`
 	Resume    resumeCommand    `cmd:"" group:"Watch and intervene:" help:"Lift a stop."`
 
-	Bundle    bundleCommand    `cmd:"" group:"Configure:" help:"Upload, validate and activate policy."`
+	Bundle    bundleCommand    `cmd:"" group:"Configure:" help:"Write, test, validate and activate policy."`
 	Agent     agentCommand     `cmd:"" group:"Configure:" help:"Manage agents."`
 	Token     tokenCommand     `cmd:"" group:"Configure:" help:"Manage tokens."`
 	Account   accountCommand   `cmd:"" group:"Configure:" help:"Manage provider accounts."`

@@ -17,6 +17,13 @@ type Terminal struct {
 // Printf prints to standard output. Pass other people's text through plain first.
 func (t *Terminal) Printf(format string, args ...any) { _, _ = fmt.Fprintf(t.Out, format, args...) }
 
+// printLines prints text that may be anyone's, keeping only its line breaks and tabs.
+func (t *Terminal) printLines(text string) {
+	for line := range strings.Lines(text) {
+		t.Printf("%s\n", plain(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+	}
+}
+
 // notef tells the person something that a script reading standard output should not see.
 func (t *Terminal) notef(format string, args ...any) {
 	_, _ = fmt.Fprintln(t.Err, plain(fmt.Sprintf(format, args...)))
