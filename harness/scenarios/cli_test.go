@@ -13,7 +13,7 @@ func TestAnInventoryIsTriedImportedClassifiedAndRetiredByCommandLine(t *testing.
 	d := start(t, "--hosts", "1")
 	list := d.write("fleet.csv", "\ufeffOur fleet\r\nProvider ID;Hostname;Role\r\nid-1;ad1.demo.example;\r\nid-2;kiosk.demo.example;Workstation\r\n")
 	d.run("It would import 2 resources (Interlock format): 2 added", "inventory", "import", list, "--account", "endpoints", "--dry-run")
-	d.fail("bad.csv: line 3: role", "inventory", "import", d.write("bad.csv", "provider_id,hostname,role\nid-2,kiosk,workstation\nid-3,x,laptop\n"), "--account", "endpoints")
+	d.fail("nothing was imported; line 3: role", "inventory", "import", d.write("bad.csv", "provider_id,hostname,role\nid-2,kiosk,workstation\nid-3,x,laptop\n"), "--account", "endpoints")
 	d.fail(`there is no account "endpoint"`, "inventory", "import", list, "--account", "endpoint")
 	d.isolate("kiosk", "T", "INVALID_TARGET")
 

@@ -53,7 +53,7 @@ func classify(rules []Rule, e *Entry) (facts policy.Facts) {
 }
 
 func fits(pattern string, values ...string) bool {
-	return pattern == "" || slices.ContainsFunc(values, func(v string) bool { return v != "" && glob(pattern, strings.ToLower(v)) })
+	return pattern == "" || slices.ContainsFunc(values, func(v string) bool { return v != "" && glob(pattern, fold(v)) })
 }
 
 // glob has no special character but *, so that names with brackets and slashes match as written.
@@ -75,7 +75,7 @@ func glob(pattern, s string) bool {
 
 func (r *Rule) normalize(of policy.ResourceType) error {
 	for _, pattern := range []*string{&r.When.Name, &r.When.OS, &r.When.Tag, &r.When.Group} {
-		*pattern = strings.ToLower(strings.TrimSpace(*pattern))
+		*pattern = fold(*pattern)
 		if err := wire.Line("when", *pattern, 200); err != nil {
 			return err
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"interlock/server/fault"
 	"interlock/server/kernel"
 	"interlock/server/policy"
@@ -58,7 +60,7 @@ func normalizeName(kind kernel.TargetKind, name *string) (err error) {
 
 func normalizeFacts(f *policy.Facts, of policy.ResourceType) error {
 	environmentErr := wire.Line("environment", strings.TrimSpace(f.Environment), 64)
-	if f.Environment = strings.ToLower(strings.TrimSpace(f.Environment)); f.Environment == policy.Unknown {
+	if f.Environment = strings.TrimSuffix(fold(f.Environment), "."); f.Environment == policy.Unknown {
 		f.Environment = ""
 	}
 	err := cmp.Or(
@@ -78,11 +80,14 @@ func normalizeFacts(f *policy.Facts, of policy.ResourceType) error {
 	return nil
 }
 
-var separators = strings.NewReplacer(" ", "", "_", "", "-", "", "\u00a0", "")
+// fold evens out case and look-alike characters, so that a tag typed as PCI cannot slip past a rule about pci.
+func fold(text string) string { return strings.ToLower(strings.TrimSpace(norm.NFKC.String(text))) }
+
+var separators = strings.NewReplacer(" ", "", "_", "", "-", "", ".", "")
 
 // normalizeWord matches one of a few values, whatever its case and spacing. Unknown becomes empty.
 func normalizeWord(field string, word *string, values []string) error {
-	typed := separators.Replace(strings.ToLower(strings.TrimSpace(*word)))
+	typed := separators.Replace(fold(*word))
 	if typed == "" || typed == policy.Unknown {
 		*word = ""
 		return nil
@@ -95,7 +100,6 @@ func normalizeWord(field string, word *string, values []string) error {
 	return nil
 }
 
-// normalizeList folds case, so that a tag typed as PCI cannot slip past a rule about pci.
 func normalizeList(field string, list *[]string) error {
 	var items []string
 	for _, item := range *list {
@@ -103,7 +107,7 @@ func normalizeList(field string, list *[]string) error {
 			if err := wire.Line(field, item, 200); err != nil {
 				return err
 			}
-			items = append(items, strings.ToLower(item))
+			items = append(items, fold(item))
 		}
 	}
 	if *list = sortedSet(items); len(*list) > maxListItems {

@@ -72,6 +72,9 @@ func Parse(data []byte, of policy.ResourceType) (*File, error) {
 	if err != nil {
 		return nil, fault.Invalid("file", "is not text; save it as CSV UTF-8")
 	}
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n")) // Excel's "Macintosh" CSV
+	}
 	r := &reader{of: of, seen: map[string]position{}, passed: map[string]int{}, ignored: map[string]bool{}}
 	switch start := bytes.TrimSpace(text); {
 	case bytes.HasPrefix(start, []byte("{")):
@@ -117,8 +120,8 @@ func (r *reader) add(line int, cells row) bool {
 		return r.fail(line, "%v", err)
 	case e == nil:
 		return true
-	case strings.ContainsFunc(e.ProviderID, unicode.IsSpace):
-		return r.fail(line, "provider_id: %.60q has a space in it, so this looks like a note or a total; remove the line", e.ProviderID)
+	case strings.ContainsFunc(e.ProviderID, unicode.IsSpace), slices.Contains([]string{"", "total", "totals"}, key(e.ProviderID)):
+		return r.fail(line, "provider_id: %.60q looks like a note or a total, and not an id; remove the line", e.ProviderID)
 	case strings.Contains(e.ProviderID, "+") && exponent.MatchString(e.ProviderID):
 		return r.fail(line, "provider_id: a spreadsheet has rounded it to %s; export the file again, and keep that column as text", e.ProviderID)
 	case len(r.Entries) == facts.MaxEntries:

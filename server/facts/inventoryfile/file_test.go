@@ -121,8 +121,8 @@ func TestHowATableWasSavedChangesNothing(t *testing.T) {
 
 func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
-	got, err := read([]byte("Provider ID;Host name;Role;Environment;Criticality;Tags;Owner\n" +
-		" c3 ; AD1.Corp.Example. ;Domain Controller; Production ;4,0;Tier0 | PCI;someone\nd4;;Unknown;unknown;unknown\ne5\nd4\n"))
+	got, err := read([]byte("Provider ID;Host name;Role;Environment;Criticality;Tags;Owner\r" +
+		" c3 ; AD1.Corp.Example. ;Domain Controller; Production. ;4,0;Tier0 | ＰＣＩ;someone\rd4;;Unknown;unknown;unknown\re5\rd4\r"))
 	if want := []string{"c3 ad1.corp.example domain_controller production 4 [pci tier0]  []", "d4    - []  []", "e5    - []  []"}; !slices.Equal(got, want) {
 		t.Fatalf("%v\n%q", err, got)
 	}
@@ -141,7 +141,8 @@ func TestABadOrAmbiguousRowIsRefusedByLineAndCause(t *testing.T) {
 		head + "b2,ws2,server,1,pci,sox":             "line 5: it has a value under no heading",
 		head + "b2,\"ws2\nc3,ws3":                    "line 5: a quote is not closed",
 		head + "1.23457E+11,ws2":                     "line 5: provider_id: a spreadsheet has rounded it",
-		head + "Total: 1 host":                       "line 5: provider_id: \"Total: 1 host\" has a space",
+		head + "Total: 1 host":                       "line 5: provider_id: \"Total: 1 host\" looks like a note",
+		head + "```": "line 5: provider_id: \"```\" looks like a note",
 		head + "b2,ws2,server,1,z\xfcrich":           "line 5: tags: must be UTF-8",
 		"provider_id,role,Role\na1,server,server":    `line 1: the column "Role" appears twice`,
 		"provider_id,username\na1,u@corp.example":    "line 2: username: belongs to identities",

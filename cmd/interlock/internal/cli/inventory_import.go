@@ -93,11 +93,13 @@ func (i inventoryImport) report(c *Client, result *importResult) error {
 			return err
 		}
 	}
-	for _, problem := range result.Problems {
-		c.term.notef("%s: line %d: %s", i.File, problem.Line, problem.Message)
+	if len(result.Problems) > 1 {
+		for _, problem := range result.Problems {
+			c.term.notef("%s: line %d: %s", i.File, problem.Line, problem.Message)
+		}
 	}
 	switch s := result.Summary; {
-	case len(result.Problems) > 0:
+	case len(result.Problems) > 1:
 		return errors.New("nothing was imported")
 	case result.Error != nil:
 		return errors.New(result.Error.Detail)
