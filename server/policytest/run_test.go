@@ -111,7 +111,7 @@ func TestAFaultInATestGivesItsFileAndLine(t *testing.T) {
 		`tests.yaml:4: tests.facts.role: "sever"`:                                               strings.Replace(test, "server", "sever", 1),
 		`tests.yaml:4: tests: unknown key "fact"`:                                               strings.Replace(test, "facts", "fact", 1),
 		`tests.yaml:5: tests.expect.rule: "gone"`:                                               strings.Replace(test, "DENY", "DENY, rule: gone", 1),
-		`tests.yaml:2: tests.expect: is required`:                                               test[:strings.Index(test, "    expect")],
+		`tests.yaml:2: tests.expect: is required`:                                               strings.Split(test, "    expect")[0],
 		`tests.yaml:3: arguments.require_change`:                                                strings.Replace(test, "isolate", "reset", 1),
 		`tests.yaml:1: tests: must hold at least one test`:                                      "",
 	} {

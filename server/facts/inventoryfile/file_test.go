@@ -142,7 +142,7 @@ func TestABadOrAmbiguousRowIsRefusedByLineAndCause(t *testing.T) {
 		head + "b2,\"ws2\nc3,ws3":                    "line 5: a quote is not closed",
 		head + "1.23457E+11,ws2":                     "line 5: provider_id: a spreadsheet has rounded it",
 		head + "Total: 1 host":                       "line 5: provider_id: \"Total: 1 host\" looks like a note",
-		head + "```": "line 5: provider_id: \"```\" looks like a note",
+		head + "```":                                 "line 5: provider_id: \"```\" looks like a note",
 		head + "b2,ws2,server,1,z\xfcrich":           "line 5: tags: must be UTF-8",
 		"provider_id,role,Role\na1,server,server":    `line 1: the column "Role" appears twice`,
 		"provider_id,username\na1,u@corp.example":    "line 2: username: belongs to identities",

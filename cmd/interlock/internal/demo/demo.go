@@ -74,7 +74,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	if err != nil {
 		return err
 	}
-	d.Ready.URL, d.Ready.DatabaseURL = g.LocalURL, g.DatabaseURL
+	d.URL, d.Ready.DatabaseURL = g.LocalURL, g.DatabaseURL
 
 	running, ctx := errgroup.WithContext(ctx)
 	running.Go(func() error { return g.Serve(ctx) })

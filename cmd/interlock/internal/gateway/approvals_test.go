@@ -50,7 +50,7 @@ func TestOnlyASignedInApproverWhoSawThePlanDecides(t *testing.T) {
 	reviewer.decide(another, true).is(200, refused, "INVALID_STATE")
 
 	must(tenants.CreateSpace(t.Context(), s.store.DB, s.by, "lab"))
-	must(identity.UpdatePerson(t.Context(), s.store.DB, s.by, reviewer.Principal.Name, identity.PersonChange{ApproverSpaces: []string{"lab"}}))
+	must(identity.UpdatePerson(t.Context(), s.store.DB, s.by, reviewer.email, identity.PersonChange{ApproverSpaces: []string{"lab"}}))
 	reviewer.decide(held, true).is(200, refused, "NOT_FOUND")
 	s.status("a", held).is(202, "approval_state", "PENDING")
 	s.wantProvider(0, 0)
@@ -69,7 +69,7 @@ func TestAQuorumNeedsDistinctPeopleWhoAreStillEntitled(t *testing.T) {
 	s.signIn("outsider", identity.Approver).decide(held, true).is(200, refused, "FORBIDDEN")
 	first.decide(held, true).is(200, decided, "PENDING_APPROVAL")
 	first.decide(held, true).is(200, refused, "INVALID_STATE")
-	must(identity.RemovePerson(t.Context(), s.store.DB, s.by, first.Principal.Name))
+	must(identity.RemovePerson(t.Context(), s.store.DB, s.by, first.email))
 	second.decide(held, true).is(200, decided, "PENDING_APPROVAL")
 	third.decide(held, true).is(200, decided, "EXECUTED")
 	s.wantProvider(1, 1)

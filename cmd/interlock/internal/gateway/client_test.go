@@ -79,7 +79,10 @@ func (s *site) call(client *http.Client, method, url string, body any, headers .
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	response := must(client.Do(request))
+	response, err := client.Do(request)
+	if err != nil {
+		panic(err)
+	}
 	defer response.Body.Close()
 	a := answer{site: s, status: response.StatusCode, header: response.Header, raw: string(must(io.ReadAll(response.Body)))}
 	_ = json.Unmarshal([]byte(a.raw), &a.body)
@@ -147,13 +150,14 @@ func tally(answers []answer, path string) map[string]int {
 type person struct {
 	*site
 	identity.Principal
+	email  string
 	client *http.Client
 }
 
 func (s *site) signIn(name string, role identity.Role, groups ...string) person {
 	email := name + "@" + s.by.TenantID.String() + ".example"
 	made := must(identity.CreatePerson(s.Context(), s.store.DB, s.by, identity.NewPerson{Email: email, Password: password, Roles: []identity.Role{role}, ApproverGroups: groups}))
-	p := person{site: s, client: &http.Client{Transport: transport, Jar: must(cookiejar.New(nil))}}
+	p := person{site: s, email: email, client: &http.Client{Transport: transport, Jar: must(cookiejar.New(nil))}}
 	p.Principal = identity.Principal{TenantID: s.by.TenantID, Kind: "person", ID: made.ID, Name: email, Roles: []identity.Role{role}}
 	s.call(p.client, "POST", s.one+"/auth/login", object{"email": email, "password": password}).is(204)
 	return p

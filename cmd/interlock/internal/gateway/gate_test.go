@@ -24,10 +24,7 @@ func (s *site) report(replica string, grant answer, reason string, body object) 
 	if outcome == "" {
 		outcome = "FAILED_NOT_EXECUTED"
 	}
-	whole := object{"report_secret": grant.at(theGrant + "report_secret"), "outcome": outcome, "reason": reason}
-	for field, value := range body {
-		whole[field] = value
-	}
+	whole := but(object{"report_secret": grant.at(theGrant + "report_secret"), "outcome": outcome, "reason": reason}, body)
 	return s.as("gate", "POST", replica+"/v1/executions/"+grant.text("execution_id")+"/outcome", whole)
 }
 
@@ -99,7 +96,7 @@ func TestAnApprovedGateRequestIsGrantedToTheNextResendIfItsApprovalStillStands(t
 	reviewer.decide(kept, true)
 	(<-waiting).is(202, "approval_state", "CONSUMED", theGrant+"regranted", "false")
 
-	must(identity.RemovePerson(t.Context(), s.store.DB, s.by, reviewer.Principal.Name))
+	must(identity.RemovePerson(t.Context(), s.store.DB, s.by, reviewer.email))
 	s.isolate(s.two, "gate", "srv2", "T").is(200, "state", "STALE_AUTHORIZATION", "approval_state", "INVALIDATED")
 }
 

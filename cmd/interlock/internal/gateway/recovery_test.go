@@ -113,7 +113,7 @@ func TestNeitherAHangUpNorAShutdownAbandonsASend(t *testing.T) {
 		})
 		s.provider.ServeHTTP(w, r)
 	})
-	r := must(http.NewRequestWithContext(caller, "POST", leaving+"/v1/execute", bytes.NewReader(encode(request("isolate", "ws1", "T")))))
+	r := must(http.NewRequestWithContext(caller, http.MethodPost, leaving+"/v1/execute", bytes.NewReader(encode(request("isolate", "ws1", "T")))))
 	r.Header.Set("Authorization", "Bearer "+s.tokens["a"].Secret)
 	if response, err := transport.RoundTrip(r); err == nil {
 		t.Fatal("the caller got an answer before it hung up", response.Body.Close())
