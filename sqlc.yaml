@@ -16,6 +16,7 @@ sql:
           agent_ids: AgentIDs
           source_ids: SourceIDs
           ids: IDs
+          event_ids: EventIDs
         overrides:
           - db_type: uuid
             go_type: github.com/google/uuid.UUID

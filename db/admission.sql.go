@@ -18,13 +18,13 @@ FROM (
         generate_subscripts($1::uuid[], 1) AS position
 ) n
 CROSS JOIN LATERAL (
-    SELECT r.account_id, newest.source_id, newest.source_event_id, newest.tenant_id, newest.resource_id, newest.verdict, newest.confidence, newest.producer_name, newest.producer_version, newest.observed_at, newest.received_at, newest.expires_at, newest.envelope
+    SELECT r.account_id, newest.id, newest.observed_at, newest.received_at, newest.expires_at, newest.source_id, newest.resource_id, newest.digest, newest.confidence, newest.source_event_id, newest.verdict, newest.producer_name, newest.producer_version, newest.details
     FROM resources r CROSS JOIN LATERAL (
-        SELECT source_id, source_event_id, tenant_id, resource_id, verdict, confidence, producer_name, producer_version, observed_at, received_at, expires_at, envelope FROM signals o WHERE o.resource_id = r.id AND o.source_id = n.source_id
-        ORDER BY o.observed_at DESC, o.received_at DESC LIMIT 1
+        SELECT id, observed_at, received_at, expires_at, source_id, resource_id, digest, confidence, source_event_id, verdict, producer_name, producer_version, details FROM signals o WHERE o.resource_id = r.id AND o.source_id = n.source_id
+        ORDER BY least(o.observed_at, o.received_at) DESC, o.id DESC LIMIT 1
     ) newest
     WHERE r.target_id = n.target_id AND r.retired_at IS NULL
-    ORDER BY newest.observed_at DESC, newest.received_at DESC LIMIT 1
+    ORDER BY least(newest.observed_at, newest.received_at) DESC, newest.id DESC LIMIT 1
 ) s
 `
 

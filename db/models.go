@@ -194,18 +194,19 @@ type Session struct {
 }
 
 type Signal struct {
-	SourceID        uuid.UUID
-	SourceEventID   string
-	TenantID        uuid.UUID
-	ResourceID      uuid.UUID
-	Verdict         string
-	Confidence      int16
-	ProducerName    string
-	ProducerVersion string
+	ID              int64
 	ObservedAt      time.Time
 	ReceivedAt      time.Time
 	ExpiresAt       *time.Time
-	Envelope        []byte
+	SourceID        uuid.UUID
+	ResourceID      uuid.UUID
+	Digest          uuid.UUID
+	Confidence      int16
+	SourceEventID   string
+	Verdict         string
+	ProducerName    string
+	ProducerVersion string
+	Details         []byte
 }
 
 type SigningKey struct {
@@ -233,6 +234,11 @@ type Source struct {
 	AttestsLiveness bool
 	CreatedAt       time.Time
 	RevokedAt       *time.Time
+}
+
+type SourceWrite struct {
+	SourceID uuid.UUID
+	At       time.Time
 }
 
 type Space struct {

@@ -5,6 +5,7 @@ package db
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -80,6 +81,51 @@ func (q *Queries) SourceGetByRef(ctx context.Context, tenantID uuid.UUID, ref st
 	return i, err
 }
 
+const sourceGetWithAccounts = `-- name: SourceGetWithAccounts :many
+SELECT s.kind, now()::timestamptz AS now, a.id AS account_id, a.name, a.provider, a.resource_type
+FROM sources s
+LEFT JOIN accounts a ON a.tenant_id = s.tenant_id AND (s.account_ids = '{}' OR a.id = ANY (s.account_ids))
+WHERE s.tenant_id = $1 AND s.id = $2
+ORDER BY a.name
+`
+
+type SourceGetWithAccountsRow struct {
+	Kind         string
+	Now          time.Time
+	AccountID    *uuid.UUID
+	Name         *string
+	Provider     *string
+	ResourceType *string
+}
+
+// SourceGetWithAccounts gives a row for each account in a source's scope, or one with none.
+func (q *Queries) SourceGetWithAccounts(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) ([]SourceGetWithAccountsRow, error) {
+	rows, err := q.db.Query(ctx, sourceGetWithAccounts, tenantID, iD)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SourceGetWithAccountsRow
+	for rows.Next() {
+		var i SourceGetWithAccountsRow
+		if err := rows.Scan(
+			&i.Kind,
+			&i.Now,
+			&i.AccountID,
+			&i.Name,
+			&i.Provider,
+			&i.ResourceType,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const sourceListAll = `-- name: SourceListAll :many
 SELECT id, tenant_id, name, kind, rank, fresh_seconds, account_ids, agent_ids, attests_liveness, created_at, revoked_at FROM sources WHERE tenant_id = $1 ORDER BY name
 `
@@ -105,6 +151,116 @@ func (q *Queries) SourceListAll(ctx context.Context, tenantID uuid.UUID) ([]Sour
 			&i.AttestsLiveness,
 			&i.CreatedAt,
 			&i.RevokedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const sourceListSignalling = `-- name: SourceListSignalling :many
+SELECT id FROM sources WHERE kind = 'signal' ORDER BY id
+`
+
+func (q *Queries) SourceListSignalling(ctx context.Context) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, sourceListSignalling)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const sourceNoteWrite = `-- name: SourceNoteWrite :exec
+INSERT INTO source_writes (source_id, at) VALUES ($1, now()) ON CONFLICT (source_id) DO UPDATE SET at = excluded.at
+`
+
+func (q *Queries) SourceNoteWrite(ctx context.Context, sourceID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, sourceNoteWrite, sourceID)
+	return err
+}
+
+const sourcePage = `-- name: SourcePage :many
+SELECT s.id, s.tenant_id, s.name, s.kind, s.rank, s.fresh_seconds, s.account_ids, s.agent_ids, s.attests_liveness, s.created_at, s.revoked_at, now()::timestamptz AS now,
+    ARRAY(SELECT a.name FROM accounts a WHERE a.id = ANY (s.account_ids) ORDER BY a.name)::text[] AS accounts,
+    ARRAY(SELECT a.name FROM agents a WHERE a.id = ANY (s.agent_ids) ORDER BY a.name)::text[] AS agents,
+    coalesce(
+        (SELECT w.at FROM source_writes w WHERE w.source_id = s.id),
+        (SELECT max(o.received_at) FROM signals o WHERE o.source_id = s.id AND o.id > 0),
+        '0001-01-01Z'
+    )::timestamptz AS last_wrote_at,
+    coalesce((
+        SELECT max(t.expires_at) FROM tokens t
+        WHERE t.tenant_id = s.tenant_id AND t.principal_id = s.id AND t.revoked_at IS NULL AND s.revoked_at IS NULL
+    ), '0001-01-01Z')::timestamptz AS token_expires_at
+FROM sources s
+WHERE s.tenant_id = $1 AND s.name > $2 AND ($3::uuid IS NULL OR s.id = $3)
+ORDER BY s.name LIMIT $4
+`
+
+type SourcePageParams struct {
+	TenantID uuid.UUID
+	After    string
+	ID       *uuid.UUID
+	Size     int32
+}
+
+type SourcePageRow struct {
+	Source         Source
+	Now            time.Time
+	Accounts       []string
+	Agents         []string
+	LastWroteAt    time.Time
+	TokenExpiresAt time.Time
+}
+
+// SourcePage gives a time that is missing as Go's zero.
+func (q *Queries) SourcePage(ctx context.Context, arg SourcePageParams) ([]SourcePageRow, error) {
+	rows, err := q.db.Query(ctx, sourcePage,
+		arg.TenantID,
+		arg.After,
+		arg.ID,
+		arg.Size,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SourcePageRow
+	for rows.Next() {
+		var i SourcePageRow
+		if err := rows.Scan(
+			&i.Source.ID,
+			&i.Source.TenantID,
+			&i.Source.Name,
+			&i.Source.Kind,
+			&i.Source.Rank,
+			&i.Source.FreshSeconds,
+			&i.Source.AccountIDs,
+			&i.Source.AgentIDs,
+			&i.Source.AttestsLiveness,
+			&i.Source.CreatedAt,
+			&i.Source.RevokedAt,
+			&i.Now,
+			&i.Accounts,
+			&i.Agents,
+			&i.LastWroteAt,
+			&i.TokenExpiresAt,
 		); err != nil {
 			return nil, err
 		}

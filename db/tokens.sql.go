@@ -233,3 +233,29 @@ func (q *Queries) TokenShorten(ctx context.Context, expiresAt time.Time, tenantI
 	)
 	return i, err
 }
+
+const tokenShortenByHolder = `-- name: TokenShortenByHolder :many
+UPDATE tokens SET expires_at = $1
+WHERE tenant_id = $2 AND principal_id = $3 AND revoked_at IS NULL AND expires_at > $1
+RETURNING id
+`
+
+func (q *Queries) TokenShortenByHolder(ctx context.Context, expiresAt time.Time, tenantID uuid.UUID, principalID uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, tokenShortenByHolder, expiresAt, tenantID, principalID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -33,6 +33,9 @@ var matrix = map[string]struct{ call, allowed string }{
 	"person":     {`(id: $person) { id }`, readers},
 	"agents":     {`{ edges { node { id } } }`, readers},
 	"agent":      {`(id: $agent) { id }`, readers},
+	"sources":    {`{ edges { node { id stale } } }`, readers},
+	"source":     {`(id: $source) { id }`, readers},
+	"signals":    {`(filter: {source: $source}) { edges { node { verdict } } }`, readers},
 	"tokens":     {`{ edges { node { id holder } } }`, everyone},
 	"accounts":   {`{ edges { node { id } } }`, readers},
 	"account":    {`(id: $account) { id }`, readers},
@@ -55,6 +58,11 @@ var matrix = map[string]struct{ call, allowed string }{
 	"signOutEverywhere": {``, everyone},
 	"createAgent":       {`(input: {name: "$fresh", space: $emptySpace}) { id }`, admins},
 	"updateAgent":       {`(id: $agent, input: {groups: ["soc"]}) { id }`, admins},
+	"registerSource":    {`(name: "$fresh", kind: SIGNAL, input: {accounts: [$account]}) { secret }`, admins},
+	"updateSource":      {`(id: $source, input: {rank: 5}) { id }`, admins},
+	"rotateSource":      {`(id: $source) { secret }`, admins},
+	"revokeSource":      {`(id: $source) { id }`, admins},
+	"forgetSource":      {`(id: $source) { resources }`, admins},
 	"issueToken":        {`(input: {kind: AGENT, holder: $agent}) { secret }`, admins},
 	"rotateToken":       {`(id: $ownToken) { secret }`, everyone},
 	"revokeToken":       {`(id: $ownToken) { id }`, everyone},
@@ -213,6 +221,8 @@ func fill(tenant *graphtest.Tenant, person, call string) (filled string, named b
 			id = tenant.Agent.ID.String()
 		case "$account":
 			id = tenant.Account.ID.String()
+		case "$source":
+			id = tenant.NewSource().ID.String()
 		case "$bundle":
 			id = tenant.BundleID.String()
 		case "$person":

@@ -70,19 +70,33 @@ CREATE TABLE incident_resources (
     PRIMARY KEY (incident_id, resource_id)
 );
 
+-- When a source last sent inventory or an incident. It is apart from sources,
+-- whose rows are changed under the tenant's lock.
+CREATE TABLE source_writes (
+    source_id uuid PRIMARY KEY,
+    at        timestamptz NOT NULL
+);
+
+-- A signal's tenant is its source's. An hour of a large fleet is millions of
+-- rows, so the fixed-width columns come first and need no padding.
+CREATE SEQUENCE signal_ids;
 CREATE TABLE signals (
-    source_id        uuid NOT NULL,
-    source_event_id  text NOT NULL,
-    tenant_id        uuid NOT NULL,
-    resource_id      uuid NOT NULL,
-    verdict          text NOT NULL,
-    confidence       smallint NOT NULL CHECK (confidence BETWEEN 0 AND 1000),
-    producer_name    text NOT NULL,
-    producer_version text NOT NULL,
+    id               bigint NOT NULL, -- from signal_ids; the later wins a tie
     observed_at      timestamptz NOT NULL,
     received_at      timestamptz NOT NULL,
     expires_at       timestamptz,
-    envelope         bytea NOT NULL, -- canonical JSON, to tell a repeat from a conflict
+    source_id        uuid NOT NULL,
+    resource_id      uuid NOT NULL,
+    digest           uuid NOT NULL, -- 128 bits of the record's hash, to tell a repeat from a conflict
+    confidence       smallint NOT NULL CHECK (confidence BETWEEN 0 AND 1000),
+    source_event_id  text COLLATE "C" NOT NULL,
+    verdict          text NOT NULL,
+    producer_name    text NOT NULL,
+    producer_version text NOT NULL,
+    details          bytea, -- JSON: the optional fields that no decision reads
     PRIMARY KEY (source_event_id, source_id)
-);
-CREATE INDEX signals_newest ON signals (resource_id, source_id, observed_at DESC, received_at DESC);
+) WITH (autovacuum_vacuum_scale_factor = 0.05);
+-- A signal dated ahead counts from its receipt, so that it cannot mask later ones.
+CREATE INDEX signals_newest ON signals (resource_id, source_id, least(observed_at, received_at), id);
+-- Every id is positive. Only a query that says so can use this index, which keeps admission off it.
+CREATE INDEX signals_received ON signals (source_id, received_at, id) WHERE id > 0;

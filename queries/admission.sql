@@ -66,8 +66,8 @@ CROSS JOIN LATERAL (
     SELECT r.account_id, newest.*
     FROM resources r CROSS JOIN LATERAL (
         SELECT * FROM signals o WHERE o.resource_id = r.id AND o.source_id = n.source_id
-        ORDER BY o.observed_at DESC, o.received_at DESC LIMIT 1
+        ORDER BY least(o.observed_at, o.received_at) DESC, o.id DESC LIMIT 1
     ) newest
     WHERE r.target_id = n.target_id AND r.retired_at IS NULL
-    ORDER BY newest.observed_at DESC, newest.received_at DESC LIMIT 1
+    ORDER BY least(newest.observed_at, newest.received_at) DESC, newest.id DESC LIMIT 1
 ) s;

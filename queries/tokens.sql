@@ -37,3 +37,8 @@ UPDATE tokens SET revoked_at = now() WHERE tenant_id = @tenant_id AND id = @id R
 
 -- name: TokenRevokeByHolder :exec
 UPDATE tokens SET revoked_at = now() WHERE tenant_id = @tenant_id AND principal_id = @principal_id AND revoked_at IS NULL;
+
+-- name: TokenShortenByHolder :many
+UPDATE tokens SET expires_at = @expires_at
+WHERE tenant_id = @tenant_id AND principal_id = @principal_id AND revoked_at IS NULL AND expires_at > @expires_at
+RETURNING id;

@@ -84,7 +84,9 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("ResourceFilter", ec.unmarshalInputResourceFilter),
 			graphql.NewInputUnmarshaler("SettingsInput", ec.unmarshalInputSettingsInput),
 			graphql.NewInputUnmarshaler("SettlementInput", ec.unmarshalInputSettlementInput),
+			graphql.NewInputUnmarshaler("SignalFilter", ec.unmarshalInputSignalFilter),
 			graphql.NewInputUnmarshaler("SigningKeyFilter", ec.unmarshalInputSigningKeyFilter),
+			graphql.NewInputUnmarshaler("SourceInput", ec.unmarshalInputSourceInput),
 			graphql.NewInputUnmarshaler("TargetInput", ec.unmarshalInputTargetInput),
 			graphql.NewInputUnmarshaler("TokenFilter", ec.unmarshalInputTokenFilter),
 		)
@@ -1428,6 +1430,173 @@ type PolicyTestResult @goModel(model: "interlock/server/policytest.Result") {
   explanation: String!
 }
 `, BuiltIn: false},
+	{Name: "../schema/sources.graphqls", Input: `extend type Query {
+  "Sources of facts, by name."
+  sources(first: Int! = 50, after: String): SourceConnection! @role(any: [ADMIN, ANALYST])
+  "One source, by name or id."
+  source(id: ID!): Source! @role(any: [ADMIN, ANALYST])
+  "Signals, the last received first. After about an hour, only each source's newest of a resource remains."
+  signals(filter: SignalFilter! = {}, first: Int! = 50, after: String): SignalConnection! @role(any: [ADMIN, ANALYST])
+}
+
+extend type Mutation {
+  "Adds a source, with its first token, which works for 90 days unless ` + "`" + `lifetimeSeconds` + "`" + ` is given."
+  registerSource(name: String!, kind: SourceKind!, input: SourceInput! = {}, lifetimeSeconds: Int! = 7776000): SourceToken!
+    @role(any: [ADMIN])
+  "Changes a source's scope, rank or freshness."
+  updateSource(id: ID!, input: SourceInput!): Source! @role(any: [ADMIN])
+  "Gives a source a new token. All its others work for ` + "`" + `overlapSeconds` + "`" + ` more, up to 30 days."
+  rotateSource(id: ID!, overlapSeconds: Int! = 3600, lifetimeSeconds: Int! = 7776000): SourceToken! @role(any: [ADMIN])
+  "Ends a source for good. Every decision that needs one of its facts is refused from then on."
+  revokeSource(id: ID!): Source! @role(any: [ADMIN])
+  "Drops all the inventory that a source has sent. Resources that have no other source are retired."
+  forgetSource(id: ID!): ForgottenSource! @role(any: [ADMIN])
+}
+
+"What a source may write."
+enum SourceKind @goModel(model: "interlock/graph/model.LowerCase") {
+  "Resources and what is known of them."
+  INVENTORY
+  "Incidents and the targets that they cover."
+  INCIDENT
+  "Verdicts on whether a resource is compromised."
+  SIGNAL
+  "What people enter or import. It is built in, and has no token."
+  MANUAL
+}
+
+"A registered, revocable writer of facts."
+type Source @goModel(model: "interlock/server/facts.SourceStatus") {
+  "Its id."
+  id: ID!
+  "Its name, as contracts know it. It never changes."
+  name: String!
+  "What it may write."
+  kind: SourceKind!
+  "The names of the accounts that it may describe. None means all."
+  accounts: [String!]!
+  "The names of the agents for whom its signals count. None means all."
+  agents: [String!]!
+  "Whether its signals show that the sensor is alive, so that they may mean ` + "`" + `clean` + "`" + `."
+  attestsLiveness: Boolean!
+  "Where inventory sources disagree, the higher wins."
+  rank: Int!
+  "How long its facts stay fresh; 0 is until changed. For signals, the shortest ` + "`" + `max_age` + "`" + ` of the active contracts that name it, or else 300."
+  freshSeconds: Int!
+  "When it last wrote. Null if it never has."
+  lastWroteAt: Time
+  "Whether its last write is older than ` + "`" + `freshSeconds` + "`" + `. False for one that never wrote, or was revoked."
+  stale: Boolean!
+  "When the last of its tokens stops working."
+  tokenExpiresAt: Time
+  "When it was registered."
+  createdAt: Time!
+  "When it was revoked."
+  revokedAt: Time
+}
+
+"A source and its new token."
+type SourceToken @goModel(model: "interlock/server/facts.Enrolment") {
+  "The source."
+  source: Source!
+  "The token."
+  token: Token!
+  "What to send as the bearer token. It is never shown again."
+  secret: String!
+}
+
+"What came of forgetting a source."
+type ForgottenSource {
+  "How many resources it had described."
+  resources: Int!
+}
+
+"A source's settings. A field that is left out keeps its value or its default, and a list is replaced whole."
+input SourceInput {
+  "Up to 32 accounts that it may describe. None means all."
+  accounts: [ID!]
+  "Up to 32 agents for whom its signals count. None means all."
+  agents: [ID!]
+  "Whether its signals show that the sensor is alive."
+  attestsLiveness: Boolean
+  "From 1 to 99; 50 by default."
+  rank: Int
+  "How long its inventory or incidents stay fresh: a day by default, and 30 at most."
+  freshSeconds: Int
+}
+
+"One observation of a resource. Its attributes are never shown."
+type Signal @goModel(model: "interlock/server/facts.StoredSignal") {
+  "The id of the source that sent it."
+  sourceId: ID!
+  "That source's name."
+  sourceName: String!
+  "The source's id for the observation."
+  eventId: String! @goField(name: "SourceEventID")
+  "The id of the resource that it is about."
+  resourceId: ID!
+  "That resource's hostname or username, or else its provider id."
+  resourceName: String!
+  "The name of that resource's account."
+  account: String!
+  "The vendor's own word, such as ` + "`" + `Medium` + "`" + `."
+  verdict: String!
+  "From 0 to 1000."
+  confidence: Int!
+  "The software that sent it."
+  producer: String! @goField(name: "ProducerName")
+  "That software's version."
+  producerVersion: String!
+  "When the producer says that it was observed."
+  observedAt: Time!
+  "When the gateway received it."
+  receivedAt: Time!
+  "When the producer says that it stops being true."
+  expiresAt: Time
+}
+
+"Which signals to list. A resource or a host brings in the resources that are linked to it."
+input SignalFilter @goModel(model: "interlock/server/facts.SignalFilter") {
+  "Only this source's."
+  source: ID
+  "Only those about the resource with this id."
+  resource: ID
+  "Only those about what has this hostname, first label, username or provider id."
+  host: String
+}
+
+"A page of sources."
+type SourceConnection {
+  "The items, in order."
+  edges: [SourceEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of sources."
+type SourceEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Source!
+}
+
+"A page of signals."
+type SignalConnection {
+  "The items, in order."
+  edges: [SignalEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of signals."
+type SignalEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Signal!
+}
+`, BuiltIn: false},
 	{Name: "../schema/stops.graphqls", Input: `extend type Query {
   "The stops in force."
   stops(first: Int! = 50, after: String): StopConnection! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
@@ -2035,6 +2204,14 @@ func (ec *executionContext) childFields_FactSource(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type FactSource", field.Name)
 }
 
+func (ec *executionContext) childFields_ForgottenSource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "resources":
+		return ec.fieldContext_ForgottenSource_resources(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ForgottenSource", field.Name)
+}
+
 func (ec *executionContext) childFields_FrozenAccount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2379,6 +2556,58 @@ func (ec *executionContext) childFields_ResourceEdge(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type ResourceEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_Signal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "sourceId":
+		return ec.fieldContext_Signal_sourceId(ctx, field)
+	case "sourceName":
+		return ec.fieldContext_Signal_sourceName(ctx, field)
+	case "eventId":
+		return ec.fieldContext_Signal_eventId(ctx, field)
+	case "resourceId":
+		return ec.fieldContext_Signal_resourceId(ctx, field)
+	case "resourceName":
+		return ec.fieldContext_Signal_resourceName(ctx, field)
+	case "account":
+		return ec.fieldContext_Signal_account(ctx, field)
+	case "verdict":
+		return ec.fieldContext_Signal_verdict(ctx, field)
+	case "confidence":
+		return ec.fieldContext_Signal_confidence(ctx, field)
+	case "producer":
+		return ec.fieldContext_Signal_producer(ctx, field)
+	case "producerVersion":
+		return ec.fieldContext_Signal_producerVersion(ctx, field)
+	case "observedAt":
+		return ec.fieldContext_Signal_observedAt(ctx, field)
+	case "receivedAt":
+		return ec.fieldContext_Signal_receivedAt(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Signal_expiresAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Signal", field.Name)
+}
+
+func (ec *executionContext) childFields_SignalConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_SignalConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SignalConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignalConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SignalEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SignalEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SignalEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignalEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_SigningKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2421,6 +2650,70 @@ func (ec *executionContext) childFields_SigningKeyEdge(ctx context.Context, fiel
 		return ec.fieldContext_SigningKeyEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SigningKeyEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_Source(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Source_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Source_name(ctx, field)
+	case "kind":
+		return ec.fieldContext_Source_kind(ctx, field)
+	case "accounts":
+		return ec.fieldContext_Source_accounts(ctx, field)
+	case "agents":
+		return ec.fieldContext_Source_agents(ctx, field)
+	case "attestsLiveness":
+		return ec.fieldContext_Source_attestsLiveness(ctx, field)
+	case "rank":
+		return ec.fieldContext_Source_rank(ctx, field)
+	case "freshSeconds":
+		return ec.fieldContext_Source_freshSeconds(ctx, field)
+	case "lastWroteAt":
+		return ec.fieldContext_Source_lastWroteAt(ctx, field)
+	case "stale":
+		return ec.fieldContext_Source_stale(ctx, field)
+	case "tokenExpiresAt":
+		return ec.fieldContext_Source_tokenExpiresAt(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Source_createdAt(ctx, field)
+	case "revokedAt":
+		return ec.fieldContext_Source_revokedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Source", field.Name)
+}
+
+func (ec *executionContext) childFields_SourceConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_SourceConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SourceConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SourceConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SourceEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SourceEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SourceEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SourceEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_SourceToken(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_SourceToken_source(ctx, field)
+	case "token":
+		return ec.fieldContext_SourceToken_token(ctx, field)
+	case "secret":
+		return ec.fieldContext_SourceToken_secret(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SourceToken", field.Name)
 }
 
 func (ec *executionContext) childFields_Space(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -72,6 +72,13 @@ func (s *Server) NewTenant(name string) *Tenant {
 	return t
 }
 
+// NewSource registers a signal source with a name not used before.
+func (t *Tenant) NewSource() db.Source {
+	source, err := facts.RegisterSource(t.server.t.Context(), t.server.DB, t.system, t.Fresh(), facts.SignalSource, facts.SourceSettings{})
+	t.server.must(err)
+	return source
+}
+
 func (t *Tenant) addFleet() {
 	s, ctx := t.server, t.server.t.Context()
 	var err error

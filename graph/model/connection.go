@@ -5,6 +5,7 @@ package model
 import (
 	"interlock/db"
 	"interlock/server/bundles"
+	"interlock/server/facts"
 )
 
 // Connection is one page of a Relay list.
@@ -35,6 +36,10 @@ type (
 	BundleEdge          = Edge[bundles.Bundle]
 	PersonConnection    = Connection[db.Person]
 	PersonEdge          = Edge[db.Person]
+	SignalConnection    = Connection[facts.StoredSignal]
+	SignalEdge          = Edge[facts.StoredSignal]
+	SourceConnection    = Connection[facts.SourceStatus]
+	SourceEdge          = Edge[facts.SourceStatus]
 	SpaceConnection     = Connection[db.Space]
 	SpaceEdge           = Edge[db.Space]
 	StopConnection      = Connection[db.Stop]

@@ -18,6 +18,12 @@ type BundleFileInput struct {
 	Content string `json:"content"`
 }
 
+// What came of forgetting a source.
+type ForgottenSource struct {
+	// How many resources it had described.
+	Resources int `json:"resources"`
+}
+
 // A bundle to store.
 type NewBundleInput struct {
 	// Defaults to the space `default`.
@@ -48,4 +54,18 @@ type SettlementInput struct {
 	CancelIfMissing bool `json:"cancelIfMissing"`
 	// Give up finding out: the charge stays and the target is freed. On a final execution, it clears the need for attention.
 	WriteOff bool `json:"writeOff"`
+}
+
+// A source's settings. A field that is left out keeps its value or its default, and a list is replaced whole.
+type SourceInput struct {
+	// Up to 32 accounts that it may describe. None means all.
+	Accounts []string `json:"accounts,omitempty"`
+	// Up to 32 agents for whom its signals count. None means all.
+	Agents []string `json:"agents,omitempty"`
+	// Whether its signals show that the sensor is alive.
+	AttestsLiveness *bool `json:"attestsLiveness,omitempty"`
+	// From 1 to 99; 50 by default.
+	Rank *int `json:"rank,omitempty"`
+	// How long its inventory or incidents stay fresh: a day by default, and 30 at most.
+	FreshSeconds *int `json:"freshSeconds,omitempty"`
 }

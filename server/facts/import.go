@@ -82,6 +82,9 @@ func Import(ctx context.Context, d sequencer.Database, by identity.Principal, b 
 				return err
 			}
 		}
+		if err := inv.q.SourceNoteWrite(ctx, source.ID); err != nil {
+			return err
+		}
 		summary.Retired = len(inv.retired)
 		if b.DryRun {
 			return cmp.Or(refuseClaimed(ctx, inv.q, inv.retired), errDryRun)

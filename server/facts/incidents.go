@@ -91,7 +91,7 @@ func PutIncident(ctx context.Context, d sequencer.Database, by identity.Principa
 		if errors.Is(err, pgx.ErrNoRows) {
 			return fault.New(fault.Forbidden, "id: the incident %q belongs to another source", in.ID)
 		}
-		if err := cmp.Or(err, q.IncidentUncover(ctx, incident.ID), q.IncidentCover(ctx, incident.ID, covered)); err != nil {
+		if err := cmp.Or(err, q.IncidentUncover(ctx, incident.ID), q.IncidentCover(ctx, incident.ID, covered), q.SourceNoteWrite(ctx, source.ID)); err != nil {
 			return fmt.Errorf("store the incident: %w", err)
 		}
 		return sequencer.Record(ctx, tx, by.TenantID, by.Did(IncidentRecorded, map[string]any{

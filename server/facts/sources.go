@@ -36,6 +36,7 @@ const (
 const (
 	SourceRegistered audit.Kind = "source.registered"
 	SourceUpdated    audit.Kind = "source.updated"
+	SourceRotated    audit.Kind = "source.rotated"
 	SourceRevoked    audit.Kind = "source.revoked"
 )
 
@@ -141,6 +142,8 @@ func (s SourceSettings) apply(ctx context.Context, q *db.Queries, source *db.Sou
 	switch kind := SourceKind(source.Kind); {
 	case kind != SignalSource && len(s.Agents) > 0:
 		return fault.Invalid("agents", "only a signal source can be limited to some agents")
+	case kind != SignalSource && s.AttestsLiveness != nil && *s.AttestsLiveness:
+		return fault.Invalid("attestsLiveness", "only a signal source can attest that a sensor is alive")
 	case s.Rank != nil && (*s.Rank < 1 || *s.Rank >= int(Entered.rank)):
 		return fault.Invalid("rank", "must be from 1 to %d", Entered.rank-1)
 	case s.Freshness != nil && kind == SignalSource:

@@ -49,6 +49,18 @@ const (
 	TooManyGrants        Code = "TOO_MANY_GRANTS"
 )
 
+// Codes of the signal routes, which have their own for most failures.
+const (
+	InvalidEnvelope      Code = "INVALID_ENVELOPE"
+	FutureObservation    Code = "FUTURE_OBSERVATION"
+	StaleOnArrival       Code = "STALE_ON_ARRIVAL"
+	InvalidSource        Code = "INVALID_SOURCE"
+	SubjectRefused       Code = "SUBJECT_REFUSED"
+	InvalidSubject       Code = "INVALID_SUBJECT"
+	ConflictingDuplicate Code = "CONFLICTING_DUPLICATE"
+	SourceRateLimit      Code = "SOURCE_RATE_LIMIT"
+)
+
 // Error is an expected failure. Everything in it is safe to show to the caller.
 type Error struct {
 	Code       Code

@@ -67,8 +67,8 @@ func IssueToken(ctx context.Context, d sequencer.Database, by Principal, in NewT
 // RotateToken issues a token like an existing one, with as long a life. The
 // old one works for overlap more, at most, so that its users can be moved.
 func RotateToken(ctx context.Context, d sequencer.Database, by Principal, id string, overlap time.Duration) (issued IssuedToken, err error) {
-	if overlap < 0 || overlap > maxOverlap {
-		return issued, fault.Invalid("overlap", "must be between 0 and %d days", maxOverlap/day)
+	if err := CheckOverlap(overlap); err != nil {
+		return issued, err
 	}
 	err = sequencer.Change(ctx, d, by.TenantID, func(q *db.Queries, now time.Time) (audit.Entry, error) {
 		old, err := findToken(ctx, q, by, id)
@@ -88,6 +88,14 @@ func RotateToken(ctx context.Context, d sequencer.Database, by Principal, id str
 		return by.Did(TokenRotated, Revision[tokenEvent]{describeToken(old), describeToken(issued.Token)}), err
 	})
 	return issued, err
+}
+
+// CheckOverlap bounds how long a token may go on working once it has been replaced.
+func CheckOverlap(overlap time.Duration) error {
+	if overlap < 0 || overlap > maxOverlap {
+		return fault.Invalid("overlap", "must be between 0 and %d days", maxOverlap/day)
+	}
+	return nil
 }
 
 // RevokeToken ends a token at once. An administrator can revoke anyone's.

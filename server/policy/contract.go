@@ -7,10 +7,12 @@ import (
 	"github.com/goccy/go-yaml/ast"
 )
 
+// DefaultSignalAge is how long a signal stays fresh under a contract that gives no max_age.
+const DefaultSignalAge = 300 * time.Second
+
 const (
-	defaultSignalAge = 300 * time.Second
-	maxSignalAge     = day
-	maxConfidence    = 1000
+	maxSignalAge  = day
+	maxConfidence = 1000
 )
 
 // meaning is what a contract makes of one verdict.
@@ -45,7 +47,7 @@ func (c *compiler) readContract(name string, declared node) *Contract {
 
 func (c *compiler) readSignal(declared node) *SignalContract {
 	f := declared.fields("sources", "max_age", "verdicts")
-	s := &SignalContract{MaxAge: defaultSignalAge, verdicts: map[string]meaning{}}
+	s := &SignalContract{MaxAge: DefaultSignalAge, verdicts: map[string]meaning{}}
 	s.Sources = f.required("sources").set(func(n node) string {
 		name := n.text()
 		c.mention(n.place, nounSource, name)

@@ -30,6 +30,15 @@ var statuses = map[fault.Code]int{
 	fault.NoActiveBundle:       http.StatusServiceUnavailable,
 	fault.ConnectorUnavailable: http.StatusServiceUnavailable,
 	fault.TooManyGrants:        http.StatusServiceUnavailable,
+
+	fault.InvalidEnvelope:      http.StatusBadRequest,
+	fault.FutureObservation:    http.StatusBadRequest,
+	fault.StaleOnArrival:       http.StatusBadRequest,
+	fault.InvalidSource:        http.StatusUnauthorized,
+	fault.SubjectRefused:       http.StatusForbidden,
+	fault.InvalidSubject:       http.StatusForbidden,
+	fault.ConflictingDuplicate: http.StatusConflict,
+	fault.SourceRateLimit:      http.StatusTooManyRequests,
 }
 
 type errorBody struct {

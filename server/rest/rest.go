@@ -14,6 +14,7 @@ import (
 
 	"interlock/db"
 	"interlock/server/execute"
+	"interlock/server/facts"
 	"interlock/server/fault"
 	"interlock/server/sequencer"
 )
@@ -26,6 +27,7 @@ type API struct {
 	Gateway *execute.Gateway
 	DB      sequencer.Database
 	Queries *db.Queries
+	Signals *facts.Intake
 	// People puts a signed-in person into a request's context.
 	People func(http.Handler) http.Handler
 	// Ready describes a gateway that can serve, or says why it cannot.
@@ -58,6 +60,9 @@ func (a *API) Routes(mux *http.ServeMux) {
 		"/v1/executions/{id}/cancel":  method(http.MethodPost, a.cancel),
 		"/v1/inventory":               method(http.MethodPost, a.inventory),
 		"/v1/incidents":               method(http.MethodPost, a.incident),
+		"/v1/signals":                 method(http.MethodPost, a.fromSignalSource(a.signal)),
+		"/v1/signals/batch":           method(http.MethodPost, a.fromSignalSource(a.signalBatch)),
+		"/v1/signals/accounts":        method(http.MethodGet, a.fromSignalSource(signalAccounts)),
 		"/v1/":                        handler(unknownRoute),
 
 		"/api/console/v1/executions/{id}/reconcile": a.People(method(http.MethodPost, a.reconcile)),

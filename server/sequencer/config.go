@@ -103,7 +103,7 @@ func (c *config) addBundle(stored db.ConfigBundlesRow, previous *config) (err er
 		bundle = previous.bundles[stored.SpaceID]
 	}
 	if bundle == nil || bundle.Hash != stored.Hash {
-		if bundle, err = compileStored(stored.Files); err != nil {
+		if bundle, err = CompileStored(stored.Files); err != nil {
 			return err
 		}
 	}
@@ -114,7 +114,8 @@ func (c *config) addBundle(stored db.ConfigBundlesRow, previous *config) (err er
 	return nil
 }
 
-func compileStored(column []byte) (*policy.Bundle, error) {
+// CompileStored compiles a bundle from its files as the database keeps them.
+func CompileStored(column []byte) (*policy.Bundle, error) {
 	var files policy.Files
 	if err := json.Unmarshal(column, &files); err != nil {
 		return nil, err

@@ -38,6 +38,7 @@ type root struct {
 	Inventory inventoryCommand `cmd:"" group:"Configure:" help:"Import, classify and link resources."`
 	Incident  incidentCommand  `cmd:"" group:"Configure:" help:"Record trusted incidents."`
 	Key       keyCommand       `cmd:"" group:"Configure:" help:"Make and register the keys that sign outcomes."`
+	Source    sourceCommand    `cmd:"" group:"Configure:" help:"Manage the sources of inventory, incidents and signals."`
 	Space     spaceCommand     `cmd:"" group:"Configure:" help:"Manage spaces."`
 	Person    personCommand    `cmd:"" group:"Configure:" help:"Manage people and their roles."`
 	Settings  settingsCommand  `cmd:"" group:"Configure:" help:"See or change deadlines and caps."`

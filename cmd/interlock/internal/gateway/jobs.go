@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"interlock/db"
+	"interlock/server/facts"
 )
 
 // tidy is the job that deletes rows which nothing will read again. One replica runs it.
@@ -17,19 +19,29 @@ type tidy struct{}
 
 func (tidy) Kind() string { return "tidy" }
 
-func (g *Gateway) tidy(ctx context.Context, _ *river.Job[tidy]) error {
-	return db.New(g.DB).RecoveryPrune(ctx)
+const tidyEvery = 10 * time.Minute
+
+type tidier struct {
+	river.WorkerDefaults[tidy]
+	q *db.Queries
+}
+
+// Timeout lets one run last until the next, since a large fleet leaves many signals.
+func (*tidier) Timeout(*river.Job[tidy]) time.Duration { return tidyEvery }
+
+func (t *tidier) Work(ctx context.Context, _ *river.Job[tidy]) error {
+	return errors.Join(t.q.RecoveryPrune(ctx), facts.PruneSignals(ctx, t.q))
 }
 
 func (g *Gateway) jobs() (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(g.tidy))
+	river.AddWorker(workers, &tidier{q: db.New(g.DB)})
 	return river.NewClient(riverpgxv5.New(g.DB), &river.Config{
 		Logger:  slog.New(warningsOnly{slog.Default().Handler()}),
 		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}},
 		Workers: workers,
 		PeriodicJobs: []*river.PeriodicJob{
-			river.NewPeriodicJob(river.PeriodicInterval(10*time.Minute), func() (river.JobArgs, *river.InsertOpts) {
+			river.NewPeriodicJob(river.PeriodicInterval(tidyEvery), func() (river.JobArgs, *river.InsertOpts) {
 				return tidy{}, &river.InsertOpts{MaxAttempts: 1}
 			}, &river.PeriodicJobOpts{RunOnStart: true}),
 		},

@@ -8,6 +8,7 @@ import (
 	"interlock/cmd/interlock/internal/build"
 	"interlock/db"
 	"interlock/graph"
+	"interlock/server/facts"
 	"interlock/server/fault"
 	"interlock/server/rest"
 	"interlock/server/signin"
@@ -20,7 +21,7 @@ func (g *Gateway) routes() (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	sessions.Routes(mux)
-	api := &rest.API{Gateway: g.execute, DB: g.DB, Queries: db.New(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
+	api := &rest.API{Gateway: g.execute, DB: g.DB, Queries: db.New(g.DB), Signals: facts.NewIntake(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
 	api.Routes(mux)
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
 		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, PublicURL: g.PublicURL,
