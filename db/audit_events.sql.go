@@ -2,3 +2,163 @@
 // source: audit_events.sql
 
 package db
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+const auditEventBodies = `-- name: AuditEventBodies :many
+SELECT body FROM audit_events WHERE tenant_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq
+`
+
+func (q *Queries) AuditEventBodies(ctx context.Context, tenantID uuid.UUID, after int64, through int64) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, auditEventBodies, tenantID, after, through)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var body []byte
+		if err := rows.Scan(&body); err != nil {
+			return nil, err
+		}
+		items = append(items, body)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditEventHashes = `-- name: AuditEventHashes :one
+SELECT string_agg(sha256('\x00'::bytea || body), ''::bytea ORDER BY seq)::bytea FROM audit_events
+WHERE tenant_id = $1 AND seq > $2 AND seq <= $3
+`
+
+// AuditEventHashes returns RFC 6962 leaf hashes end to end, so that no body leaves the database.
+func (q *Queries) AuditEventHashes(ctx context.Context, tenantID uuid.UUID, after int64, through int64) ([]byte, error) {
+	row := q.db.QueryRow(ctx, auditEventHashes, tenantID, after, through)
+	var column_1 []byte
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const auditEventListActivationsInForce = `-- name: AuditEventListActivationsInForce :many
+SELECT e.body FROM audit_events e WHERE e.tenant_id = $1 AND e.seq IN (
+    SELECT max(a.seq) FROM audit_events a WHERE a.tenant_id = $1 AND a.kind = 'bundle.activated' AND a.seq <= $2
+    GROUP BY convert_from(a.body, 'utf8')::json #>> '{data,space_id}'
+) ORDER BY e.seq
+`
+
+func (q *Queries) AuditEventListActivationsInForce(ctx context.Context, tenantID uuid.UUID, through int64) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, auditEventListActivationsInForce, tenantID, through)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var body []byte
+		if err := rows.Scan(&body); err != nil {
+			return nil, err
+		}
+		items = append(items, body)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditEventListOfExecution = `-- name: AuditEventListOfExecution :many
+SELECT e.seq, e.body FROM (
+    SELECT seq, kind, body, row_number() OVER (PARTITION BY kind ORDER BY seq) AS nth
+    FROM audit_events WHERE tenant_id = $1 AND execution_id = $2::uuid AND seq <= $3
+) e WHERE e.kind <> 'execution.joined' OR e.nth <= 100 ORDER BY e.seq
+`
+
+type AuditEventListOfExecutionRow struct {
+	Seq  int64
+	Body []byte
+}
+
+// AuditEventListOfExecution keeps only the first 100 joins, which change
+// nothing and of which an agent can make any number.
+func (q *Queries) AuditEventListOfExecution(ctx context.Context, tenantID uuid.UUID, executionID uuid.UUID, through int64) ([]AuditEventListOfExecutionRow, error) {
+	rows, err := q.db.Query(ctx, auditEventListOfExecution, tenantID, executionID, through)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditEventListOfExecutionRow
+	for rows.Next() {
+		var i AuditEventListOfExecutionRow
+		if err := rows.Scan(&i.Seq, &i.Body); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditEventPage = `-- name: AuditEventPage :many
+SELECT body FROM audit_events
+WHERE tenant_id = $1 AND seq >= $2 AND seq <= $3
+    AND ($4::text = '' OR kind = $4)
+    AND ($5::uuid IS NULL OR execution_id = $5)
+ORDER BY seq DESC LIMIT $6
+`
+
+type AuditEventPageParams struct {
+	TenantID    uuid.UUID
+	First       int64
+	Last        int64
+	Kind        string
+	ExecutionID *uuid.UUID
+	Size        int32
+}
+
+func (q *Queries) AuditEventPage(ctx context.Context, arg AuditEventPageParams) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, auditEventPage,
+		arg.TenantID,
+		arg.First,
+		arg.Last,
+		arg.Kind,
+		arg.ExecutionID,
+		arg.Size,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var body []byte
+		if err := rows.Scan(&body); err != nil {
+			return nil, err
+		}
+		items = append(items, body)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditEventTime = `-- name: AuditEventTime :one
+SELECT at FROM audit_events WHERE tenant_id = $1 AND seq = $2
+`
+
+func (q *Queries) AuditEventTime(ctx context.Context, tenantID uuid.UUID, seq int64) (time.Time, error) {
+	row := q.db.QueryRow(ctx, auditEventTime, tenantID, seq)
+	var at time.Time
+	err := row.Scan(&at)
+	return at, err
+}

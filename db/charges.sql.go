@@ -26,6 +26,42 @@ func (q *Queries) ChargeLastSeqBeyond(ctx context.Context, tenantID uuid.UUID, s
 	return column_1, err
 }
 
+const chargeListConfirmed = `-- name: ChargeListConfirmed :many
+SELECT execution_id, tenant_id, target_id, state, created_at, confirmed_at, created_seq, settled_seq, changed_seq, profile FROM charges WHERE tenant_id = $1 AND changed_seq >= $2 AND changed_seq <= $3 AND state = 'CONFIRMED'
+ORDER BY changed_seq
+`
+
+func (q *Queries) ChargeListConfirmed(ctx context.Context, tenantID uuid.UUID, first int64, last int64) ([]Charge, error) {
+	rows, err := q.db.Query(ctx, chargeListConfirmed, tenantID, first, last)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Charge
+	for rows.Next() {
+		var i Charge
+		if err := rows.Scan(
+			&i.ExecutionID,
+			&i.TenantID,
+			&i.TargetID,
+			&i.State,
+			&i.CreatedAt,
+			&i.ConfirmedAt,
+			&i.CreatedSeq,
+			&i.SettledSeq,
+			&i.ChangedSeq,
+			&i.Profile,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const chargeListUnresolved = `-- name: ChargeListUnresolved :many
 SELECT execution_id, tenant_id, target_id, state, created_at, confirmed_at, created_seq, settled_seq, changed_seq, profile FROM charges WHERE state = 'UNRESOLVED' AND tenant_id::text = ($1::uuid)::text
 `

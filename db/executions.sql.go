@@ -50,6 +50,54 @@ func (q *Queries) ExecutionListDue(ctx context.Context, most int32) ([]Execution
 	return items, nil
 }
 
+const executionListMaybeOpenAt = `-- name: ExecutionListMaybeOpenAt :many
+SELECT (SELECT e.body FROM audit_events e WHERE e.tenant_id = x.tenant_id AND e.seq = x.first_seq)::bytea AS admission,
+    (SELECT e.body FROM audit_events e WHERE e.execution_id = x.id AND e.seq <= $1 ORDER BY e.seq DESC LIMIT 1)::bytea AS latest
+FROM executions x
+WHERE x.tenant_id = $2 AND x.number > $3 AND x.number <= $4 AND x.first_seq <= $1
+    AND (x.last_seq > $1 OR x.due_at IS NOT NULL OR x.state = 'INDETERMINATE')
+ORDER BY x.number
+`
+
+type ExecutionListMaybeOpenAtParams struct {
+	Seq      int64
+	TenantID uuid.UUID
+	After    int64
+	Through  int64
+}
+
+type ExecutionListMaybeOpenAtRow struct {
+	Admission []byte
+	Latest    []byte
+}
+
+// ExecutionListMaybeOpenAt finds those made by an event that are still open or
+// have changed since. The latest event that each had by then says which were open.
+func (q *Queries) ExecutionListMaybeOpenAt(ctx context.Context, arg ExecutionListMaybeOpenAtParams) ([]ExecutionListMaybeOpenAtRow, error) {
+	rows, err := q.db.Query(ctx, executionListMaybeOpenAt,
+		arg.Seq,
+		arg.TenantID,
+		arg.After,
+		arg.Through,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExecutionListMaybeOpenAtRow
+	for rows.Next() {
+		var i ExecutionListMaybeOpenAtRow
+		if err := rows.Scan(&i.Admission, &i.Latest); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const executionListSeqs = `-- name: ExecutionListSeqs :many
 SELECT id, last_seq FROM executions WHERE id = ANY ($1::uuid[])
 `

@@ -72,6 +72,36 @@ func (q *Queries) TenantGet(ctx context.Context, id uuid.UUID) (Tenant, error) {
 	return i, err
 }
 
+const tenantListFitting = `-- name: TenantListFitting :many
+SELECT id, name FROM tenants WHERE $1::text IN ('', name) OR id::text = lower($1) ORDER BY name LIMIT 2
+`
+
+type TenantListFittingRow struct {
+	ID   uuid.UUID
+	Name string
+}
+
+// TenantListFitting returns enough to tell whether a name, or none, picks out one tenant.
+func (q *Queries) TenantListFitting(ctx context.Context, ref string) ([]TenantListFittingRow, error) {
+	rows, err := q.db.Query(ctx, tenantListFitting, ref)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TenantListFittingRow
+	for rows.Next() {
+		var i TenantListFittingRow
+		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const tenantSetSettings = `-- name: TenantSetSettings :one
 UPDATE tenants SET approval_seconds = $1, send_seconds = $2, act_seconds = $3,
     report_seconds = $4, max_pending_approvals = $5, max_open_grants = $6

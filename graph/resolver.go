@@ -16,6 +16,7 @@ import (
 
 	"interlock/db"
 	"interlock/server/accounts"
+	"interlock/server/auditlog"
 	"interlock/server/execute"
 	"interlock/server/identity"
 )
@@ -26,6 +27,7 @@ type Resolver struct {
 	Reads     *pgxpool.Pool // a pool of its own, so that no query can starve admission
 	Accounts  accounts.Store
 	Gateway   *execute.Gateway
+	Log       *auditlog.Log
 	PublicURL string // the origin used in links
 }
 

@@ -23,3 +23,7 @@ SELECT coalesce((
         AND c.confirmed_at <= (SELECT h.at FROM heads h WHERE h.tenant_id = @tenant_id) - make_interval(secs => @seconds::float8)
     ORDER BY c.changed_seq DESC LIMIT 1
 ), 0)::bigint;
+
+-- name: ChargeListConfirmed :many
+SELECT * FROM charges WHERE tenant_id = @tenant_id AND changed_seq >= @first AND changed_seq <= @last AND state = 'CONFIRMED'
+ORDER BY changed_seq;

@@ -47,3 +47,13 @@ SELECT id, tenant_id FROM executions WHERE due_at <= now() ORDER BY due_at LIMIT
 
 -- name: ExecutionListSeqs :many
 SELECT id, last_seq FROM executions WHERE id = ANY (@ids::uuid[]);
+
+-- ExecutionListMaybeOpenAt finds those made by an event that are still open or
+-- have changed since. The latest event that each had by then says which were open.
+-- name: ExecutionListMaybeOpenAt :many
+SELECT (SELECT e.body FROM audit_events e WHERE e.tenant_id = x.tenant_id AND e.seq = x.first_seq)::bytea AS admission,
+    (SELECT e.body FROM audit_events e WHERE e.execution_id = x.id AND e.seq <= @seq ORDER BY e.seq DESC LIMIT 1)::bytea AS latest
+FROM executions x
+WHERE x.tenant_id = @tenant_id AND x.number > @after AND x.number <= @through AND x.first_seq <= @seq
+    AND (x.last_seq > @seq OR x.due_at IS NOT NULL OR x.state = 'INDETERMINATE')
+ORDER BY x.number;

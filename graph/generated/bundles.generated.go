@@ -860,4 +860,21 @@ func (ec *executionContext) unmarshalNNewBundleInput2interlockᚋgraphᚋmodel�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalOBundleFileInput2ᚕinterlockᚋgraphᚋmodelᚐBundleFileInputᚄ(ctx context.Context, v any) ([]model.BundleFileInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]model.BundleFileInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNBundleFileInput2interlockᚋgraphᚋmodelᚐBundleFileInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 // endregion ***************************** type.gotpl *****************************

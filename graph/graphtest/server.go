@@ -16,6 +16,7 @@ import (
 	"interlock/integrations/httpconnector"
 	"interlock/integrations/mockprovider"
 	"interlock/server/accounts"
+	"interlock/server/auditlog"
 	"interlock/server/execute"
 	"interlock/server/keyring"
 	"interlock/server/protocol"
@@ -51,6 +52,7 @@ func Start(t *testing.T) *Server {
 			return err
 		}},
 	}}
+	s.Log = auditlog.New(s.DB, s.Reads, ring)
 	s.startProvider()
 
 	connectors := execute.NewConnectors(ring, map[string]execute.Factory{"http": connect})

@@ -91,7 +91,7 @@ func (k *Kernel) judge(plan *Plan, op *policy.Operation) Decision {
 	case k.Ledger.Claimed(target):
 		d.Reason = ResourceBusy
 	case len(needs) > 0:
-		d.Effect, d.Needs = RequireApproval, needs
+		d.Effect, d.Needs = RequireApproval, slices.Compact(needs) // Two spaces may declare the same limit.
 	default:
 		d.Effect = Eligible
 	}

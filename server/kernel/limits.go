@@ -20,7 +20,7 @@ func bindingLimits(bundles map[uuid.UUID]*policy.Bundle) map[uuid.UUID][]*policy
 		for owner, bundle := range bundles {
 			for _, limit := range bundle.Limits {
 				shared := limit.Scope != policy.ScopeSpace && limit.Scope != policy.ScopeAgent
-				if (owner == space || shared) && !slices.Contains(limits, limit) {
+				if owner == space || shared {
 					limits = append(limits, limit)
 				}
 			}

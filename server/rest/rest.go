@@ -28,6 +28,7 @@ type API struct {
 	DB      sequencer.Database
 	Queries *db.Queries
 	Signals *facts.Intake
+	Audit   Audit
 	// People puts a signed-in person into a request's context.
 	People func(http.Handler) http.Handler
 	// Ready describes a gateway that can serve, or says why it cannot.
@@ -71,6 +72,7 @@ func (a *API) Routes(mux *http.ServeMux) {
 	for path, h := range byPath {
 		mux.Handle(path, h)
 	}
+	a.Audit.routes(mux, a.People)
 }
 
 // handler is a route. It writes its answer, or returns the error to answer with.

@@ -57,6 +57,8 @@ type object = map[string]any
 
 func byID(ref string) arg { return arg{"id", "ID!", ref} }
 
+var errTokenRefused = errors.New("the gateway refused the token: it is wrong, expired or revoked")
+
 // apiError is a failure that the gateway reported.
 type apiError struct {
 	Message    string `json:"message"`
@@ -78,7 +80,10 @@ func (c *Client) call(ctx context.Context, operation, field, selection string, a
 	if len(args) > 0 {
 		operation, field = operation+"("+strings.Join(declared, ", ")+")", field+"("+strings.Join(passed, ", ")+")"
 	}
-	query := fmt.Sprintf("%s { value: %s { %s } }", operation, field, selection)
+	if selection != "" {
+		field += " { " + selection + " }"
+	}
+	query := fmt.Sprintf("%s { value: %s }", operation, field)
 	body, err := json.Marshal(object{"query": query, "variables": variables}, json.FormatNilSliceAsNull(true))
 	if err != nil {
 		return fmt.Errorf("encode the request: %w", err)
@@ -134,7 +139,7 @@ func (c *Client) send(ctx context.Context, method, path string, query url.Values
 	}
 	if response.StatusCode == http.StatusUnauthorized {
 		_ = response.Body.Close()
-		return nil, errors.New("the gateway refused the token: it is wrong, expired or revoked")
+		return nil, errTokenRefused
 	}
 	return response, nil
 }

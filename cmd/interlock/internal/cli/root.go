@@ -43,6 +43,9 @@ type root struct {
 	Person    personCommand    `cmd:"" group:"Configure:" help:"Manage people and their roles."`
 	Settings  settingsCommand  `cmd:"" group:"Configure:" help:"See or change deadlines and caps."`
 
+	Audit  auditCommand  `cmd:"" group:"Prove:" help:"Export, verify and follow the log."`
+	Replay replayCommand `cmd:"" group:"Prove:" help:"Decide an export's requests again, offline, or try another bundle on them."`
+
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

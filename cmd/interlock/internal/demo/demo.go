@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"interlock/cmd/interlock/internal/gateway"
+	"interlock/server/audit"
 	"interlock/server/facts"
 )
 
@@ -75,6 +76,7 @@ func Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	d.URL, d.Ready.DatabaseURL = g.LocalURL, g.DatabaseURL
+	d.LogPublicKey = audit.NewSigner(d.Ring.LogKey(), d.TenantID).String()
 
 	running, ctx := errgroup.WithContext(ctx)
 	running.Go(func() error { return g.Serve(ctx) })

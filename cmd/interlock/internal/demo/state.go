@@ -32,6 +32,7 @@ type Ready struct {
 	ProviderJournalKey   string            `json:"provider_journal_key"`
 	SignalToken          string            `json:"signal_token"`
 	AdminToken           string            `json:"admin_token"`
+	LogPublicKey         string            `json:"log_public_key"`
 	Agents               map[string]string `json:"agents"`
 	Reviewer             Login             `json:"reviewer"`
 	Admin                Login             `json:"admin"`

@@ -19,6 +19,7 @@ func (g *Gateway) sweeps() []sweep {
 	return []sweep{
 		{"expiry", 250 * time.Millisecond, g.sequencer.ExpireDue},
 		{"recovery", 500 * time.Millisecond, g.execute.Recover},
+		{"checkpoints", time.Second, g.log.Sweep},
 	}
 }
 

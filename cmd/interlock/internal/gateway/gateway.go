@@ -20,6 +20,7 @@ import (
 
 	"interlock/db"
 	"interlock/graph"
+	"interlock/server/auditlog"
 	"interlock/server/execute"
 	"interlock/server/sequencer"
 )
@@ -49,6 +50,7 @@ type Gateway struct {
 	reads     *pgxpool.Pool // for people's queries, which must not starve agents' requests
 	sequencer *sequencer.Sequencer
 	execute   *execute.Gateway
+	log       *auditlog.Log
 }
 
 // New binds the address and opens the connections. Serve releases them.
@@ -75,6 +77,7 @@ func New(ctx context.Context, store *Store, o Options) (_ *Gateway, err error) {
 	if err != nil {
 		return nil, err
 	}
+	g.log = auditlog.New(store.DB, g.reads, store.Ring)
 	connectors := execute.NewConnectors(store.Ring, factories())
 	if g.sequencer, err = sequencer.Open(ctx, store.DatabaseURL, connectors.Sendable); err != nil {
 		return nil, err
@@ -87,7 +90,7 @@ func New(ctx context.Context, store *Store, o Options) (_ *Gateway, err error) {
 func (g *Gateway) Serve(ctx context.Context) error {
 	defer g.release()
 	defer runtime.KeepAlive(make([]byte, heapFloor))
-	handler, err := g.routes()
+	handler, err := g.routes(ctx)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"interlock/server/signin"
 )
 
-func (g *Gateway) routes() (http.Handler, error) {
+func (g *Gateway) routes(serving context.Context) (http.Handler, error) {
 	sessions, err := signin.New(g.DB, g.PublicURL)
 	if err != nil {
 		return nil, err
@@ -22,9 +22,10 @@ func (g *Gateway) routes() (http.Handler, error) {
 	mux := http.NewServeMux()
 	sessions.Routes(mux)
 	api := &rest.API{Gateway: g.execute, DB: g.DB, Queries: db.New(g.DB), Signals: facts.NewIntake(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
+	api.Audit = rest.Audit{Log: g.log, Serving: serving}
 	api.Routes(mux)
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
-		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, PublicURL: g.PublicURL,
+		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, Log: g.log, PublicURL: g.PublicURL,
 	})))
 	return mux, nil
 }
