@@ -70,12 +70,7 @@ func (c *Client) download(ctx context.Context, w io.Writer, query url.Values) er
 	stalled := time.AfterFunc(callTimeout, func() { cancel(errors.New("the gateway stopped sending")) })
 	defer stalled.Stop()
 
-	request, err := c.request(ctx, http.MethodGet, "v1/audit/export", nil)
-	if err != nil {
-		return err
-	}
-	request.URL.RawQuery = query.Encode()
-	response, err := send(request, 0)
+	response, err := c.send(ctx, http.MethodGet, "v1/audit/export", query, nil)
 	if err != nil {
 		return err
 	}
@@ -90,14 +85,13 @@ func (c *Client) download(ctx context.Context, w io.Writer, query url.Values) er
 }
 
 func refusalOf(response *http.Response) error {
-	if response.StatusCode == http.StatusUnauthorized {
-		return errTokenRefused
-	}
 	var answer struct {
 		Detail string `json:"detail"`
 	}
-	_ = json.UnmarshalRead(io.LimitReader(response.Body, maxSecret), &answer) // Without it, the status must do.
-	return errors.New(cmp.Or(answer.Detail, "the answer was "+response.Status+", and not a gateway's: check INTERLOCK_URL"))
+	if json.UnmarshalRead(io.LimitReader(response.Body, maxAnswer), &answer) != nil || answer.Detail == "" {
+		return notAGateway(response)
+	}
+	return errors.New(answer.Detail)
 }
 
 // watched winds a timer back after each write. Time spent on a slow pipe is not the gateway's.

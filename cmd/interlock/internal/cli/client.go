@@ -63,6 +63,7 @@ var errTokenRefused = errors.New("the gateway refused the token: it is wrong, ex
 type apiError struct {
 	Message    string `json:"message"`
 	Extensions struct {
+		Code     string          `json:"code"`
 		Problems policy.Problems `json:"problems"`
 	} `json:"extensions"`
 }
