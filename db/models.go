@@ -42,6 +42,13 @@ type AuditEvent struct {
 	Body        []byte
 }
 
+type AuditTile struct {
+	TenantID uuid.UUID
+	Level    int16
+	Index    int64
+	Hashes   []byte
+}
+
 type Bundle struct {
 	ID          uuid.UUID
 	TenantID    uuid.UUID
@@ -66,6 +73,13 @@ type Charge struct {
 	SettledSeq  *int64
 	ChangedSeq  int64
 	Profile     []byte
+}
+
+type Checkpoint struct {
+	TenantID uuid.UUID
+	Size     int64
+	Note     string
+	SignedAt time.Time
 }
 
 type Classification struct {

@@ -46,6 +46,12 @@ var matrix = map[string]struct{ call, allowed string }{
 	"approvals":  {`{ edges { node { id } } }`, everyone},
 	"approval":   {`(id: $approval) { id }`, everyone},
 
+	"auditEvents":      {`{ edges { node { kind } } }`, readers},
+	"auditEventsAfter": {`(seq: 0) { kind }`, readers},
+	"checkpoint":       {`{ note }`, readers},
+	"receipt":          {`(execution: $execution)`, readers},
+	"whatIf":           {`(input: {bundle: $bundle}) { changed }`, readers},
+
 	"updateSettings":    {`(input: {maxOpenGrants: 5}) { id }`, admins},
 	"createSpace":       {`(name: "$fresh") { id }`, admins},
 	"stop":              {`(scope: SPACE, subject: $emptySpace) { subject }`, admins},

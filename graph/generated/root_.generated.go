@@ -24,7 +24,10 @@ type ResolverRoot interface {
 	Account() AccountResolver
 	Agent() AgentResolver
 	Approval() ApprovalResolver
+	AuditActor() AuditActorResolver
+	AuditEvent() AuditEventResolver
 	Bundle() BundleResolver
+	Checkpoint() CheckpointResolver
 	Decision() DecisionResolver
 	Dispatch() DispatchResolver
 	Execution() ExecutionResolver
@@ -68,6 +71,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AccountInput", ec.unmarshalInputAccountInput),
 			graphql.NewInputUnmarshaler("AgentInput", ec.unmarshalInputAgentInput),
 			graphql.NewInputUnmarshaler("ApprovalFilter", ec.unmarshalInputApprovalFilter),
+			graphql.NewInputUnmarshaler("AuditEventFilter", ec.unmarshalInputAuditEventFilter),
 			graphql.NewInputUnmarshaler("BundleFileInput", ec.unmarshalInputBundleFileInput),
 			graphql.NewInputUnmarshaler("ClassificationMatchInput", ec.unmarshalInputClassificationMatchInput),
 			graphql.NewInputUnmarshaler("ClassificationRuleInput", ec.unmarshalInputClassificationRuleInput),
@@ -89,6 +93,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("SourceInput", ec.unmarshalInputSourceInput),
 			graphql.NewInputUnmarshaler("TargetInput", ec.unmarshalInputTargetInput),
 			graphql.NewInputUnmarshaler("TokenFilter", ec.unmarshalInputTokenFilter),
+			graphql.NewInputUnmarshaler("WhatIfInput", ec.unmarshalInputWhatIfInput),
 		)
 	}
 	first := true
@@ -436,6 +441,87 @@ type ApprovalEdge {
   cursor: String!
   "The item."
   node: Approval!
+}
+`, BuiltIn: false},
+	{Name: "../schema/audit.graphqls", Input: `extend type Query {
+  "The log's events, newest first."
+  auditEvents(filter: AuditEventFilter! = {}, first: Int! = 50, after: String): AuditEventConnection! @role(any: [ADMIN, ANALYST])
+  "The events that follow the one numbered ` + "`" + `seq` + "`" + `, oldest first. Ask again with the last number to follow the log and miss nothing."
+  auditEventsAfter(seq: Int!, first: Int! = 50): [AuditEvent!]! @role(any: [ADMIN, ANALYST])
+  "A checkpoint that covers every event so far. Download the events from ` + "`" + `GET /v1/audit/export` + "`" + `."
+  checkpoint: Checkpoint! @role(any: [ADMIN, ANALYST])
+  "The text of a file that proves one execution's events, for ` + "`" + `interlock audit verify` + "`" + `. Save it as it is."
+  receipt(execution: ID!): String! @role(any: [ADMIN, ANALYST])
+}
+
+"Which events to list. All the fields that are given must match."
+input AuditEventFilter {
+  "Of this kind, such as ` + "`" + `bundle.activated` + "`" + `."
+  kind: String! = ""
+  "Of this execution, by its id or as ` + "`" + `EB-n` + "`" + `."
+  execution: ID! = ""
+  "At or after this time."
+  since: Time
+  "Before this time."
+  until: Time
+}
+
+"One entry in the log."
+type AuditEvent @goModel(model: "interlock/server/auditlog.Event") {
+  "Its place, from 1 and without gaps."
+  seq: Int!
+  "When it was recorded."
+  at: Time!
+  "What it records, as noun.verb."
+  kind: String!
+  "Who caused it."
+  actor: AuditActor!
+  "Whether replay can do without it."
+  informational: Boolean!
+  "What its kind records."
+  data: JSON!
+  "The whole event, exactly as it was hashed."
+  text: String!
+}
+
+"Who caused an event."
+type AuditActor @goModel(model: "interlock/server/audit.Actor") {
+  "` + "`" + `person` + "`" + `, ` + "`" + `agent` + "`" + `, ` + "`" + `source` + "`" + ` or ` + "`" + `system` + "`" + `."
+  kind: String!
+  "Their name at the time."
+  name: String
+}
+
+"A signed statement of the log's size and content."
+type Checkpoint @goModel(model: "interlock/server/auditlog.Signed") {
+  "The log's name."
+  origin: String!
+  "How many events it covers."
+  size: Int!
+  "The root of their Merkle tree, in base64."
+  root: String!
+  "The checkpoint as signed. Keep a copy, for ` + "`" + `interlock audit verify --since` + "`" + `."
+  note: String!
+  "When it was signed."
+  signedAt: Time!
+  "The key that checks it, as ` + "`" + `--key` + "`" + ` takes it."
+  publicKey: String!
+}
+
+"A page of events."
+type AuditEventConnection {
+  "The items, in order."
+  edges: [AuditEventEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of events."
+type AuditEventEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: AuditEvent!
 }
 `, BuiltIn: false},
 	{Name: "../schema/base.graphqls", Input: `"""
@@ -1821,6 +1907,106 @@ type TokenEdge {
   node: Token!
 }
 `, BuiltIn: false},
+	{Name: "../schema/whatif.graphqls", Input: `extend type Query {
+  """
+  Decides past requests again under another bundle, and changes nothing. It stops after 200,000 events or 10 seconds;
+  ` + "`" + `interlock replay --bundle` + "`" + ` has no such bounds. A bundle that does not compile fails as in ` + "`" + `validateBundle` + "`" + `.
+  """
+  whatIf(input: WhatIfInput!): WhatIf! @role(any: [ADMIN, ANALYST])
+}
+
+"A candidate, and the time to try it on. Give either ` + "`" + `bundle` + "`" + ` or ` + "`" + `files` + "`" + `."
+input WhatIfInput {
+  "A stored bundle's id, or the start of its hash."
+  bundle: ID! = ""
+  "A bundle that is not stored."
+  files: [BundleFileInput!]
+  "The space whose bundle it replaces. Defaults to the stored bundle's, or else to ` + "`" + `default` + "`" + `."
+  space: ID! = ""
+  "Start at this time. Defaults to a day before ` + "`" + `until` + "`" + `."
+  since: Time
+  "Stop before this time. Defaults to now."
+  until: Time
+}
+
+"What a candidate would have changed."
+type WhatIf @goModel(model: "interlock/server/auditlog.Trial") {
+  "The candidate's hash."
+  bundle: String!
+  "How many decisions were made again, in every space, since limits are shared."
+  decisions: Int!
+  "How many of them change."
+  changed: Int!
+  "How many cannot be made, for want of facts that the candidate needs."
+  notRecorded: Int!
+  "How many requests were refused at the time. They have no facts, and are not tried."
+  refusals: Int!
+  "Those that change or cannot be made, grouped by cause, commonest first."
+  totals: [WhatIfTotal!]!
+  "The first 200 of them, oldest first."
+  changes: [WhatIfChange!]!
+  "Whether it stopped before the end of the range."
+  truncated: Boolean!
+  "The time of the last event that it read."
+  through: Time
+}
+
+"What a candidate makes of a request."
+enum WhatIfVerdict @goModel(model: "interlock/server/replay.Verdict") {
+  "It may not go ahead."
+  DENY
+  "It may go ahead if people approve."
+  REQUIRE_APPROVAL
+  "It may go ahead."
+  ELIGIBLE
+  "It would be turned away before any rule."
+  REFUSED
+  "The log lacks facts that the candidate needs."
+  FACTS_NOT_RECORDED
+}
+
+"Decisions that change alike."
+type WhatIfTotal @goModel(model: "interlock/server/replay.Total") {
+  "What was recorded."
+  from: Effect!
+  "What the candidate says."
+  to: WhatIfVerdict!
+  "Why, in words."
+  cause: String!
+  "How many."
+  count: Int!
+}
+
+"One decision that changes, or cannot be made."
+type WhatIfChange @goModel(model: "interlock/server/replay.Change") {
+  "The execution's short name, such as ` + "`" + `EB-7` + "`" + `."
+  ref: String!
+  "The execution's id."
+  execution: ID!
+  "When it was decided."
+  at: Time!
+  "The name of the agent's space."
+  space: String!
+  "The agent's name."
+  agent: String!
+  "The operation that it asked for."
+  operation: String!
+  "The target's name."
+  target: String!
+  "What was recorded."
+  from: Effect!
+  "What the candidate says."
+  to: WhatIfVerdict!
+  "The ids of the rules responsible."
+  rules: [String!]!
+  "The ids of the limits responsible."
+  limits: [String!]!
+  "Why, in words."
+  cause: String!
+  "What the caller would have been told of a refusal."
+  detail: String
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -1956,6 +2142,56 @@ func (ec *executionContext) childFields_ApprovalEdge(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type ApprovalEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_AuditActor(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_AuditActor_kind(ctx, field)
+	case "name":
+		return ec.fieldContext_AuditActor_name(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AuditActor", field.Name)
+}
+
+func (ec *executionContext) childFields_AuditEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "seq":
+		return ec.fieldContext_AuditEvent_seq(ctx, field)
+	case "at":
+		return ec.fieldContext_AuditEvent_at(ctx, field)
+	case "kind":
+		return ec.fieldContext_AuditEvent_kind(ctx, field)
+	case "actor":
+		return ec.fieldContext_AuditEvent_actor(ctx, field)
+	case "informational":
+		return ec.fieldContext_AuditEvent_informational(ctx, field)
+	case "data":
+		return ec.fieldContext_AuditEvent_data(ctx, field)
+	case "text":
+		return ec.fieldContext_AuditEvent_text(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AuditEvent", field.Name)
+}
+
+func (ec *executionContext) childFields_AuditEventConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_AuditEventConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_AuditEventConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AuditEventConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_AuditEventEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_AuditEventEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_AuditEventEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AuditEventEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_Binding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "operationId":
@@ -2024,6 +2260,24 @@ func (ec *executionContext) childFields_BundleFile(ctx context.Context, field gr
 		return ec.fieldContext_BundleFile_content(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type BundleFile", field.Name)
+}
+
+func (ec *executionContext) childFields_Checkpoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "origin":
+		return ec.fieldContext_Checkpoint_origin(ctx, field)
+	case "size":
+		return ec.fieldContext_Checkpoint_size(ctx, field)
+	case "root":
+		return ec.fieldContext_Checkpoint_root(ctx, field)
+	case "note":
+		return ec.fieldContext_Checkpoint_note(ctx, field)
+	case "signedAt":
+		return ec.fieldContext_Checkpoint_signedAt(ctx, field)
+	case "publicKey":
+		return ec.fieldContext_Checkpoint_publicKey(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Checkpoint", field.Name)
 }
 
 func (ec *executionContext) childFields_Claims(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2892,6 +3146,76 @@ func (ec *executionContext) childFields_Vote(ctx context.Context, field graphql.
 		return ec.fieldContext_Vote_at(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Vote", field.Name)
+}
+
+func (ec *executionContext) childFields_WhatIf(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "bundle":
+		return ec.fieldContext_WhatIf_bundle(ctx, field)
+	case "decisions":
+		return ec.fieldContext_WhatIf_decisions(ctx, field)
+	case "changed":
+		return ec.fieldContext_WhatIf_changed(ctx, field)
+	case "notRecorded":
+		return ec.fieldContext_WhatIf_notRecorded(ctx, field)
+	case "refusals":
+		return ec.fieldContext_WhatIf_refusals(ctx, field)
+	case "totals":
+		return ec.fieldContext_WhatIf_totals(ctx, field)
+	case "changes":
+		return ec.fieldContext_WhatIf_changes(ctx, field)
+	case "truncated":
+		return ec.fieldContext_WhatIf_truncated(ctx, field)
+	case "through":
+		return ec.fieldContext_WhatIf_through(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WhatIf", field.Name)
+}
+
+func (ec *executionContext) childFields_WhatIfChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "ref":
+		return ec.fieldContext_WhatIfChange_ref(ctx, field)
+	case "execution":
+		return ec.fieldContext_WhatIfChange_execution(ctx, field)
+	case "at":
+		return ec.fieldContext_WhatIfChange_at(ctx, field)
+	case "space":
+		return ec.fieldContext_WhatIfChange_space(ctx, field)
+	case "agent":
+		return ec.fieldContext_WhatIfChange_agent(ctx, field)
+	case "operation":
+		return ec.fieldContext_WhatIfChange_operation(ctx, field)
+	case "target":
+		return ec.fieldContext_WhatIfChange_target(ctx, field)
+	case "from":
+		return ec.fieldContext_WhatIfChange_from(ctx, field)
+	case "to":
+		return ec.fieldContext_WhatIfChange_to(ctx, field)
+	case "rules":
+		return ec.fieldContext_WhatIfChange_rules(ctx, field)
+	case "limits":
+		return ec.fieldContext_WhatIfChange_limits(ctx, field)
+	case "cause":
+		return ec.fieldContext_WhatIfChange_cause(ctx, field)
+	case "detail":
+		return ec.fieldContext_WhatIfChange_detail(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WhatIfChange", field.Name)
+}
+
+func (ec *executionContext) childFields_WhatIfTotal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_WhatIfTotal_from(ctx, field)
+	case "to":
+		return ec.fieldContext_WhatIfTotal_to(ctx, field)
+	case "cause":
+		return ec.fieldContext_WhatIfTotal_cause(ctx, field)
+	case "count":
+		return ec.fieldContext_WhatIfTotal_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WhatIfTotal", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -2,6 +2,22 @@
 
 package model
 
+import (
+	"time"
+)
+
+// Which events to list. All the fields that are given must match.
+type AuditEventFilter struct {
+	// Of this kind, such as `bundle.activated`.
+	Kind string `json:"kind"`
+	// Of this execution, by its id or as `EB-n`.
+	Execution string `json:"execution"`
+	// At or after this time.
+	Since *time.Time `json:"since,omitempty"`
+	// Before this time.
+	Until *time.Time `json:"until,omitempty"`
+}
+
 // One file of a bundle.
 type BundleFile struct {
 	// `bundle.yaml`, `tests.yaml`, or a name that ends in `.cedar`.
@@ -68,4 +84,18 @@ type SourceInput struct {
 	Rank *int `json:"rank,omitempty"`
 	// How long its inventory or incidents stay fresh: a day by default, and 30 at most.
 	FreshSeconds *int `json:"freshSeconds,omitempty"`
+}
+
+// A candidate, and the time to try it on. Give either `bundle` or `files`.
+type WhatIfInput struct {
+	// A stored bundle's id, or the start of its hash.
+	Bundle string `json:"bundle"`
+	// A bundle that is not stored.
+	Files []BundleFileInput `json:"files,omitempty"`
+	// The space whose bundle it replaces. Defaults to the stored bundle's, or else to `default`.
+	Space string `json:"space"`
+	// Start at this time. Defaults to a day before `until`.
+	Since *time.Time `json:"since,omitempty"`
+	// Stop before this time. Defaults to now.
+	Until *time.Time `json:"until,omitempty"`
 }
