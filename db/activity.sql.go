@@ -10,6 +10,82 @@ import (
 	"github.com/google/uuid"
 )
 
+const activityBundleFiles = `-- name: ActivityBundleFiles :many
+SELECT DISTINCT ON (hash) hash, files FROM bundles WHERE tenant_id = $1 AND hash = ANY ($2::text[])
+`
+
+type ActivityBundleFilesRow struct {
+	Hash  string
+	Files []byte
+}
+
+// Spaces may hold the same bundle, and any copy will do.
+func (q *Queries) ActivityBundleFiles(ctx context.Context, tenantID uuid.UUID, hashes []string) ([]ActivityBundleFilesRow, error) {
+	rows, err := q.db.Query(ctx, activityBundleFiles, tenantID, hashes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ActivityBundleFilesRow
+	for rows.Next() {
+		var i ActivityBundleFilesRow
+		if err := rows.Scan(&i.Hash, &i.Files); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const activityChoices = `-- name: ActivityChoices :one
+SELECT ARRAY(
+    SELECT a.name FROM agents a WHERE a.tenant_id = $1
+        AND (coalesce(cardinality($2::uuid[]), 0) = 0 OR a.space_id = ANY ($2::uuid[]))
+    ORDER BY a.name LIMIT 1000
+)::text[] AS agents, ARRAY(
+    SELECT b.hash FROM bundles b WHERE b.tenant_id = $1 AND b.state = 'ACTIVE'
+        AND (coalesce(cardinality($2::uuid[]), 0) = 0 OR b.space_id = ANY ($2::uuid[]))
+    ORDER BY b.space_id
+)::text[] AS bundles
+`
+
+type ActivityChoicesRow struct {
+	Agents  []string
+	Bundles []string
+}
+
+func (q *Queries) ActivityChoices(ctx context.Context, tenantID uuid.UUID, visibleSpaces []uuid.UUID) (ActivityChoicesRow, error) {
+	row := q.db.QueryRow(ctx, activityChoices, tenantID, visibleSpaces)
+	var i ActivityChoicesRow
+	err := row.Scan(&i.Agents, &i.Bundles)
+	return i, err
+}
+
+const activityCountWaiting = `-- name: ActivityCountWaiting :one
+SELECT (SELECT count(*) FROM (
+    SELECT 1 FROM executions e WHERE e.tenant_id = $1 AND e.approval_state = 'PENDING'
+        AND (coalesce(cardinality($2::uuid[]), 0) = 0 OR e.space_id = ANY ($2::uuid[])) LIMIT 1000
+) held) AS approvals, (SELECT count(*) FROM (
+    SELECT 1 FROM executions e WHERE e.tenant_id = $1 AND e.attention IS NOT NULL
+        AND (coalesce(cardinality($2::uuid[]), 0) = 0 OR e.space_id = ANY ($2::uuid[])) LIMIT 1000
+) flagged) AS attention
+`
+
+type ActivityCountWaitingRow struct {
+	Approvals int64
+	Attention int64
+}
+
+func (q *Queries) ActivityCountWaiting(ctx context.Context, tenantID uuid.UUID, visibleSpaces []uuid.UUID) (ActivityCountWaitingRow, error) {
+	row := q.db.QueryRow(ctx, activityCountWaiting, tenantID, visibleSpaces)
+	var i ActivityCountWaitingRow
+	err := row.Scan(&i.Approvals, &i.Attention)
+	return i, err
+}
+
 const activityListOverdue = `-- name: ActivityListOverdue :many
 SELECT id FROM executions WHERE due_at <= now() AND tenant_id = $1 ORDER BY due_at LIMIT $2
 `

@@ -25,6 +25,9 @@ const (
 // matrix has a call of every root field, and who may make it. A $word is the id
 // of one of the tenant's things, and $fresh is a name not used before.
 var matrix = map[string]struct{ call, allowed string }{
+	"waiting":         {`{ approvals }`, everyone},
+	"activityChoices": {`{ agents }`, everyone},
+
 	"viewer":     {`{ id email person { id } }`, everyone + andCI},
 	"tenant":     {`{ id name }`, everyone},
 	"spaces":     {`{ edges { node { id } } }`, everyone + andCI},

@@ -9,6 +9,7 @@ import (
 
 	"interlock/db"
 	"interlock/server/activity"
+	"interlock/server/policy"
 )
 
 // loaders gather the lookups of one answer, so that a page costs the same few
@@ -19,6 +20,7 @@ type loaders struct {
 	recoveries      *dataloadgen.Loader[uuid.UUID, db.Recovery]
 	inventories     *dataloadgen.Loader[uuid.UUID, db.ResourceCountByAccountRow]
 	classifications *dataloadgen.Loader[uuid.UUID, db.ClassificationGetManyRow]
+	decidedBy       *dataloadgen.Loader[string, *policy.Bundle] // by hash
 	timelines       *dataloadgen.Loader[uuid.UUID, []activity.Step]
 }
 
@@ -32,6 +34,7 @@ func (r *Resolver) withLoaders(ctx context.Context) context.Context {
 		recoveries:      byID(q.RecoveryGetMany, func(r db.Recovery) uuid.UUID { return r.ExecutionID }),
 		inventories:     byID(q.ResourceCountByAccount, func(c db.ResourceCountByAccountRow) uuid.UUID { return c.ID }),
 		classifications: byID(q.ClassificationGetMany, func(c db.ClassificationGetManyRow) uuid.UUID { return c.ID }),
+		decidedBy:       newLoader(r.activity().Bundles),
 		timelines:       newLoader(r.activity().Timelines),
 	})
 }

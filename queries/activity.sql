@@ -34,3 +34,27 @@ SELECT e.execution_id::uuid AS execution_id, e.body FROM (
     SELECT execution_id, seq, body, row_number() OVER (PARTITION BY execution_id, kind ORDER BY seq) AS nth
     FROM audit_events WHERE tenant_id = @tenant_id AND execution_id = ANY (@ids::uuid[])
 ) e WHERE e.nth <= 50 ORDER BY e.seq;
+
+-- name: ActivityCountWaiting :one
+SELECT (SELECT count(*) FROM (
+    SELECT 1 FROM executions e WHERE e.tenant_id = @tenant_id AND e.approval_state = 'PENDING'
+        AND (coalesce(cardinality(@visible_spaces::uuid[]), 0) = 0 OR e.space_id = ANY (@visible_spaces::uuid[])) LIMIT 1000
+) held) AS approvals, (SELECT count(*) FROM (
+    SELECT 1 FROM executions e WHERE e.tenant_id = @tenant_id AND e.attention IS NOT NULL
+        AND (coalesce(cardinality(@visible_spaces::uuid[]), 0) = 0 OR e.space_id = ANY (@visible_spaces::uuid[])) LIMIT 1000
+) flagged) AS attention;
+
+-- Spaces may hold the same bundle, and any copy will do.
+-- name: ActivityBundleFiles :many
+SELECT DISTINCT ON (hash) hash, files FROM bundles WHERE tenant_id = @tenant_id AND hash = ANY (@hashes::text[]);
+
+-- name: ActivityChoices :one
+SELECT ARRAY(
+    SELECT a.name FROM agents a WHERE a.tenant_id = @tenant_id
+        AND (coalesce(cardinality(@visible_spaces::uuid[]), 0) = 0 OR a.space_id = ANY (@visible_spaces::uuid[]))
+    ORDER BY a.name LIMIT 1000
+)::text[] AS agents, ARRAY(
+    SELECT b.hash FROM bundles b WHERE b.tenant_id = @tenant_id AND b.state = 'ACTIVE'
+        AND (coalesce(cardinality(@visible_spaces::uuid[]), 0) = 0 OR b.space_id = ANY (@visible_spaces::uuid[]))
+    ORDER BY b.space_id
+)::text[] AS bundles;

@@ -96,14 +96,19 @@ func (r Reader) list(ctx context.Context, by identity.Principal, params db.Activ
 	return r.fetch(ctx, by, params)
 }
 
-func (r Reader) fetch(ctx context.Context, by identity.Principal, params db.ActivityPageParams) ([]*kernel.Execution, error) {
+// visibleSpaces returns the spaces whose executions someone sees. None means all.
+func (r Reader) visibleSpaces(ctx context.Context, by identity.Principal) ([]uuid.UUID, error) {
+	if by.Has(identity.Admin) || by.Has(identity.Analyst) {
+		return nil, nil
+	}
+	approver, err := names.Person(ctx, r.Queries, by.TenantID, by.ID.String())
+	return approver.ApproverSpaces, err
+}
+
+func (r Reader) fetch(ctx context.Context, by identity.Principal, params db.ActivityPageParams) (_ []*kernel.Execution, err error) {
 	params.TenantID = by.TenantID
-	if !by.Has(identity.Admin) && !by.Has(identity.Analyst) {
-		approver, err := names.Person(ctx, r.Queries, by.TenantID, by.ID.String())
-		if err != nil {
-			return nil, err
-		}
-		params.VisibleSpaces = approver.ApproverSpaces
+	if params.VisibleSpaces, err = r.visibleSpaces(ctx, by); err != nil {
+		return nil, err
 	}
 	rows, err := r.Queries.ActivityPage(ctx, params)
 	if err != nil {
