@@ -2,8 +2,7 @@
 
 PKGS ?= ./...
 tool = go tool -modfile=tools/$(1).mod $(1)
-console = $(wildcard console-spa/package.json)
-npm = $(if $(console),npm --prefix console-spa,@echo There is no console-spa in which to)
+npm = npm --prefix console-spa
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
@@ -29,7 +28,6 @@ bench: postgres build ## Measure throughput and latency against pgbench; ARGS pa
 generate: node-packages ## Regenerate the SQL and GraphQL code and the built console
 	$(call tool,sqlc) generate
 	$(call tool,gqlgen) generate --config graph/gqlgen.yml
-	$(npm) run generate
 	$(npm) run build
 
 format: ## Format the Go code
@@ -48,8 +46,5 @@ lint-console: node-packages ## Run Biome and tsc
 lint-generated: ## Regenerate, and fail if that changed anything
 	@scripts/unchanged-by $(MAKE) --no-print-directory generate
 
-postgres:
+postgres chromium node-packages:
 	@scripts/setup $@
-
-chromium node-packages:
-	@$(if $(console),scripts/setup $@,:)

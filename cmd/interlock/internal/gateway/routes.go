@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"interlock/cmd/interlock/internal/build"
+	console "interlock/console-spa"
 	"interlock/db"
 	"interlock/graph"
 	"interlock/server/facts"
@@ -27,6 +28,7 @@ func (g *Gateway) routes(serving context.Context) (http.Handler, error) {
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
 		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, Log: g.log, PublicURL: g.PublicURL,
 	})))
+	mux.Handle("/", console.Handler())
 	return mux, nil
 }
 

@@ -1,0 +1,68 @@
+import { type AnyVariables, Client, fetchExchange, type OperationResult, type TypedDocumentNode } from "urql";
+import { createStore } from "~/store";
+import { setClock } from "./clock";
+
+/** A failure, in words for people. `field` names the input at fault. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly code = "UNAVAILABLE",
+    readonly field?: string,
+  ) {
+    super(message);
+  }
+}
+
+const unreachable = () => new ApiError("The gateway does not answer. Check your connection and try again.");
+
+/** "expired" is a sign-in that ended while the console was open. */
+export const session = createStore<"unknown" | "active" | "none" | "expired">("unknown");
+
+/** Counts the changes made from this tab. Live queries refetch on each. */
+export const changes = createStore(0);
+
+const client = new Client({ url: "/graphql", exchanges: [fetchExchange], preferGetMethod: false, fetch: send });
+
+async function send(...request: Parameters<typeof fetch>) {
+  const response = await fetch(...request);
+  setClock(response.headers.get("Date"));
+  return response;
+}
+
+function unwrap<Data>({ data, error }: OperationResult<Data>): Data {
+  if (!error) return data as Data;
+  if (error.response?.status === 401) {
+    if (session.get() === "active") session.set("expired");
+    if (session.get() === "unknown") session.set("none");
+  }
+  const [first] = error.graphQLErrors;
+  if (!first) throw unreachable();
+  throw new ApiError(first.message, first.extensions.code as string, first.extensions.field as string | undefined);
+}
+
+/** Runs a query once. Pages use useLive instead. */
+export async function query<Data, Variables extends AnyVariables>(
+  document: TypedDocumentNode<Data, Variables>,
+  variables: NoInfer<Variables>,
+) {
+  return unwrap(await client.query(document, variables));
+}
+
+/** Runs a mutation, and refreshes all that is on screen: even a refusal may mean that the page was out of date. */
+export async function mutate<Data, Variables extends AnyVariables>(
+  document: TypedDocumentNode<Data, Variables>,
+  variables: NoInfer<Variables>,
+) {
+  const result = await client.mutation(document, variables);
+  changes.set(changes.get() + 1);
+  return unwrap(result);
+}
+
+/** Posts to one of the few routes outside GraphQL. */
+export async function post(path: string, body: object = {}) {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await send(path, request).catch(() => Promise.reject(unreachable()));
+  if (response.ok) return;
+  const refusal = await response.json().catch(() => Promise.reject(unreachable()));
+  throw new ApiError(refusal.detail, refusal.code);
+}

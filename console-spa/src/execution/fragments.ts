@@ -1,0 +1,40 @@
+import { graphql, type ResultOf } from "~/api/graphql";
+
+/** Enough of an execution for a row in a list. */
+export const Summary = graphql(`
+  fragment Summary on Execution {
+    id ref state attention createdAt target reference
+    actionType { label }
+    agent { name space }
+  }
+`);
+
+/** All that a reviewer or the drawer shows. */
+export const Whole = graphql(
+  `
+  fragment Whole on Execution {
+    ...Summary
+    explanation operation arguments path runId compromise planHash bundleHash charge
+    actionType { label inverse }
+    externalCase { source id url }
+    claims { incidentId severity environment role criticality justification }
+    decision { effect blocking }
+    rules { id forbid approvals text file line }
+    dispatch { outcome tier deadline }
+    facts {
+      resource {
+        precondition version observedAt
+        account { name }
+        sources { name }
+        inventory { role privilegeClass environment criticality tags }
+      }
+      incident { id status severity observedAt source { name } }
+      signals { verdict confidence producer observedAt source { name } }
+    }
+  }
+`,
+  [Summary],
+);
+
+export type Summary = ResultOf<typeof Summary>;
+export type Whole = ResultOf<typeof Whole>;

@@ -1,0 +1,85 @@
+import { Link } from "@tanstack/react-router";
+import { Activity, SearchX } from "lucide-react";
+import { graphql } from "~/api/graphql";
+import { useLiveList } from "~/api/live";
+import { Summary } from "~/execution/fragments";
+import { StateBadge, sentence } from "~/execution/state";
+import { useShell } from "~/shell/viewer";
+import { buttonStyle } from "~/ui/button";
+import { type Column, List } from "~/ui/list";
+import { Empty, Page } from "~/ui/page";
+import { Notice } from "~/ui/state";
+import { Time } from "~/ui/time";
+import { type Params, useUrlParams } from "~/url";
+import { plural } from "~/words";
+import { ExecutionDrawer } from "./drawer";
+import { Filters, useFilter } from "./filters";
+
+const Executions = graphql(
+  `
+  query Executions($filter: ExecutionFilter!, $after: String) {
+    list: executions(filter: $filter, after: $after) {
+      edges { node { ...Summary } }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+`,
+  [Summary],
+);
+
+const columns: Column<Summary>[] = [
+  { header: "Id", cell: (e) => <span className="whitespace-nowrap tabular-nums">{e.ref}</span> },
+  {
+    header: "Request",
+    place: "main",
+    cell: (e) => (
+      <Link to="/activity" search={(old: Params) => ({ ...old, open: e.ref })} resetScroll={false} className="row-link">
+        {sentence(e)}
+      </Link>
+    ),
+  },
+  { header: "Agent", cell: (e) => e.agent.name },
+  { header: "Reference", place: "wide", cell: (e) => <span className="line-clamp-1 max-w-56">{e.reference}</span> },
+  { header: "When", cell: (e) => <Time at={e.createdAt} /> },
+  { header: "State", place: "end", cell: (e) => <StateBadge execution={e} /> },
+];
+
+export default function ActivityPage() {
+  const [params, setParams] = useUrlParams();
+  const { filter, filtered } = useFilter();
+  const list = useLiveList(Executions, { filter });
+  const { attention } = useShell().waiting;
+  const empty = filtered ? (
+    <Empty icon={SearchX} title="Nothing matches">
+      A search needs a whole name or reference, or a host's first label.{" "}
+      <Link to="/activity" className="link">
+        Clear the filters
+      </Link>
+    </Empty>
+  ) : (
+    <Empty icon={Activity} title="No agent has asked for anything yet">
+      Each request appears here as it is decided. A new agent's token comes with a line to try.
+    </Empty>
+  );
+  return (
+    <Page title="Activity" about="What agents asked for, and what came of it.">
+      {attention > 0 && !filter.needsAttention && (
+        <Notice
+          tone="warn"
+          action={
+            <Link to="/activity" search={{ state: "attention" }} className={`${buttonStyle()} text-ink`}>
+              Show
+            </Link>
+          }
+        >
+          {plural(attention, "execution")} {attention === 1 ? "needs" : "need"} a person.
+        </Notice>
+      )}
+      <div className="flex flex-col gap-3">
+        <Filters />
+        <List label="Executions" list={list} columns={columns} empty={empty} />
+      </div>
+      {params.open && <ExecutionDrawer id={params.open} onClose={() => setParams({ open: undefined })} />}
+    </Page>
+  );
+}

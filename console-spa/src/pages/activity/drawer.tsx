@@ -1,0 +1,123 @@
+import { Link } from "@tanstack/react-router";
+import { type Enum, graphql, type ResultOf } from "~/api/graphql";
+import { useLive } from "~/api/live";
+import { Claims } from "~/execution/claims";
+import { Facts } from "~/execution/facts";
+import { Whole } from "~/execution/fragments";
+import { Rules } from "~/execution/rules";
+import { Outcome, sentence } from "~/execution/state";
+import { StopButton } from "~/shell/stops";
+import { useShell } from "~/shell/viewer";
+import { buttonStyle } from "~/ui/button";
+import { CopyId } from "~/ui/copy";
+import { Drawer } from "~/ui/dialog";
+import { Details, Loaded, Section } from "~/ui/page";
+import { Time } from "~/ui/time";
+import { humanize } from "~/words";
+import { Settle, Unsettled } from "./settle";
+import { Step, Timeline } from "./timeline";
+
+const One = graphql(
+  `
+  query Execution($id: ID!) { execution(id: $id) { ...Whole ...Unsettled approval { id state } timeline { ...Step } } }
+`,
+  [Whole, Unsettled, Step],
+);
+
+const preconditions: Record<Enum<"Precondition">, string> = {
+  ENFORCED_BY_PROVIDER: "Enforced by the provider: it refuses the command if the target has changed",
+  UNAVAILABLE: "Unavailable: none is declared, so nothing checks whether the target has changed",
+};
+
+const tiers: Record<Enum<"Tier">, string> = {
+  PROVIDER_VERIFIED: "Provider verified: its signed journal",
+  ATTESTED: "Attested: a statement signed by a registered key",
+  ASSERTED: "Asserted: the caller's word alone",
+};
+
+const charges: Record<Enum<"ChargeState">, string> = {
+  UNRESOLVED: "Unresolved: it counts against limits and holds its target until settled",
+  CONFIRMED: "Confirmed: it counts for each limit's window",
+  NONEXECUTION: "Refunded: it counts against no limit",
+};
+
+export function ExecutionDrawer({ id, onClose }: { id: string; onClose: () => void }) {
+  const live = useLive(One, { id });
+  const e = live.data?.execution;
+  return (
+    <Drawer
+      title={e ? sentence(e) : id}
+      onClose={onClose}
+      about={
+        e && (
+          <>
+            {e.ref} · asked by the agent {e.agent.name} in {e.agent.space}, <Time at={e.createdAt} />
+          </>
+        )
+      }
+    >
+      <Loaded live={live}>{({ execution }) => <Story execution={execution} />}</Loaded>
+    </Drawer>
+  );
+}
+
+function Story({ execution: e }: ResultOf<typeof One>) {
+  const { can } = useShell();
+  const { resource } = e.facts;
+  const unsettled = e.attention || e.charge === "UNRESOLVED";
+  return (
+    <>
+      <div className="flex flex-col gap-2">
+        <Outcome execution={e} />
+        <div className="flex flex-wrap gap-2 empty:hidden">
+          {e.approval?.state === "PENDING" && (
+            <Link to="/approvals/$id" params={{ id: e.approval.id }} className={buttonStyle("primary")}>
+              Open the approval
+            </Link>
+          )}
+          {unsettled && can("ADMIN") && <Settle execution={e} />}
+          <StopButton scope="AGENT" subject={e.agent.name} label="Stop this agent" />
+        </div>
+      </div>
+      {e.rules.length > 0 && (
+        <Section title="Rules that matched">
+          <div>
+            <Rules rules={e.rules} />
+          </div>
+        </Section>
+      )}
+      <Section title="Timeline">
+        <Timeline steps={e.timeline} />
+      </Section>
+      <Section title="Command and evidence">
+        <Details
+          rows={[
+            ["Operation", e.operation],
+            [
+              "Arguments",
+              Object.entries(e.arguments)
+                .map(([name, value]) => `${name}: ${value}`)
+                .join(", "),
+            ],
+            ["Path", e.path === "GATE" ? "Gate: the agent acts and reports" : "Execute: the gateway sends the command"],
+            ["Precondition", preconditions[resource.precondition]],
+            ["Target version", resource.version],
+            ["Outcome", e.dispatch ? humanize(e.dispatch.outcome ?? "not known yet") : "Nothing was sent"],
+            ["Evidence", e.dispatch?.tier && tiers[e.dispatch.tier]],
+            ["Last lookup", e.lastLookup],
+            ["Charge", e.charge ? charges[e.charge] : "None"],
+          ]}
+        />
+      </Section>
+      <Facts execution={e} />
+      <Claims execution={e} />
+      <Details
+        rows={[
+          ["Execution id", <CopyId key="id" value={e.id} what="execution id" />],
+          ["Plan hash", <CopyId key="plan" value={e.planHash} what="plan hash" />],
+          ["Bundle hash", <CopyId key="bundle" value={e.bundleHash} what="bundle hash" />],
+        ]}
+      />
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { Link } from "@tanstack/react-router";
+import { mutate } from "~/api/client";
+import { graphql } from "~/api/graphql";
+import { useLive } from "~/api/live";
+import { SigningKeys } from "~/credentials/signing-keys";
+import { Tokens } from "~/credentials/tokens";
+import { StopButton } from "~/shell/stops";
+import { useShell } from "~/shell/viewer";
+import { Button, buttonStyle } from "~/ui/button";
+import { CopyId } from "~/ui/copy";
+import { Confirm, Drawer, FormDialog } from "~/ui/dialog";
+import { Details, Loaded } from "~/ui/page";
+import { Tags } from "~/ui/state";
+import { Time } from "~/ui/time";
+import { humanize } from "~/words";
+import { Agent, AgentFields, AgentState, agentInput, firstRequest } from "./agent";
+
+const One = graphql(`query Agent($id: ID!) { agent(id: $id) { ...Agent } }`, [Agent]);
+const Update = graphql(`mutation UpdateAgent($id: ID!, $input: AgentInput!) { updateAgent(id: $id, input: $input) { id } }`);
+
+export function AgentDrawer({ name, onClose }: { name: string; onClose: () => void }) {
+  const live = useLive(One, { id: name });
+  const admin = useShell().can("ADMIN");
+  return (
+    <Drawer title={name} about="Agent" onClose={onClose}>
+      <Loaded live={live}>
+        {({ agent }) => (
+          <>
+            <div className="flex flex-wrap gap-2">
+              <Link to="/activity" search={{ agent: agent.name }} className={buttonStyle()}>
+                See its activity
+              </Link>
+              {admin && <Controls agent={agent} />}
+            </div>
+            <Details
+              rows={[
+                ["State", <AgentState key="state" agent={agent} />],
+                ["Space", agent.space.name],
+                ["Paths", agent.paths.map(humanize).join(", ")],
+                ["Groups", <Tags key="groups" values={agent.groups} />],
+                ["Added", <Time key="added" at={agent.createdAt} />],
+                ["Id", <CopyId key="id" value={agent.id} />],
+              ]}
+            />
+            {admin && <Tokens title="Tokens" kind="AGENT" holder={agent.name} example={firstRequest(agent)} />}
+            {admin && <SigningKeys agent={agent.name} />}
+          </>
+        )}
+      </Loaded>
+    </Drawer>
+  );
+}
+
+function Controls({ agent }: { agent: Agent }) {
+  const { id, name } = agent;
+  const disabled = !agent.disabledAt;
+  const verb = disabled ? "Disable" : "Enable";
+  return (
+    <>
+      <FormDialog
+        trigger={<Button>Edit</Button>}
+        title={`Edit ${name}`}
+        submit="Save"
+        onSubmit={(values) => mutate(Update, { id, input: agentInput(values) })}
+      >
+        <AgentFields agent={agent} />
+      </FormDialog>
+      <StopButton scope="AGENT" subject={name} />
+      <Confirm
+        trigger={<Button>{verb}</Button>}
+        verb={verb}
+        object={`the agent ${name}`}
+        danger={disabled}
+        about={
+          disabled
+            ? "None of its tokens will work, even to report, and its held requests go stale. To pause it, stop it instead."
+            : "Its live tokens will work again."
+        }
+        onSubmit={() => mutate(Update, { id, input: { disabled } })}
+      />
+    </>
+  );
+}

@@ -1,0 +1,107 @@
+import { Plus } from "lucide-react";
+import { useState } from "react";
+import { mutate } from "~/api/client";
+import { type Enum, graphql, type ResultOf } from "~/api/graphql";
+import { Button } from "~/ui/button";
+import { FormDialog } from "~/ui/dialog";
+import { SelectField, TextField, type Values } from "~/ui/form";
+import { toast } from "~/ui/toast";
+import { connectors } from "./connectors";
+
+export const Account = graphql(
+  `fragment Account on Account { id name provider resourceType connector precondition settings createdAt }`,
+);
+export type Account = ResultOf<typeof Account>;
+
+const Create = graphql(`mutation CreateAccount($input: NewAccountInput!) { createAccount(input: $input) { name } }`);
+const Update = graphql(
+  `mutation UpdateAccount($id: ID!, $input: AccountInput!) { updateAccount(id: $id, input: $input) { name } }`,
+);
+
+export const resourceTypes: Record<Enum<"ResourceType">, string> = { ENDPOINT: "Hosts", IDENTITY: "User accounts" };
+
+const keyOf = (name: string) => name.slice(name.indexOf(".") + 1);
+
+function connection(values: Values) {
+  const connector = values.text("connector");
+  const part = (prefix: string) => {
+    const inputs = connectors[connector]?.inputs.filter(({ name }) => name.startsWith(prefix) && values.text(name)) ?? [];
+    return inputs.length > 0 ? Object.fromEntries(inputs.map(({ name }) => [keyOf(name), values.text(name)])) : undefined;
+  };
+  return { connector, settings: part("settings."), secrets: part("secrets.") };
+}
+
+function ConnectorFields({ account }: { account?: Account }) {
+  const [chosen, setChosen] = useState(account?.connector ?? "http");
+  return (
+    <>
+      <SelectField
+        name="connector"
+        label="Connector"
+        hint={connectors[chosen]?.about}
+        value={chosen}
+        onChange={({ target }) => setChosen(target.value)}
+        options={Object.entries(connectors).map(([value, { label }]) => ({ value, label }))}
+      />
+      {connectors[chosen]?.inputs.map((input) =>
+        input.name.startsWith("secrets.") ? (
+          <TextField key={input.name} {...input} type="password" autoComplete="new-password" />
+        ) : (
+          <TextField key={input.name} {...input} defaultValue={String(account?.settings[keyOf(input.name)] ?? "")} />
+        ),
+      )}
+    </>
+  );
+}
+
+export function NewAccount() {
+  async function create(values: Values) {
+    const resourceType = values.text("resourceType") as Enum<"ResourceType">;
+    const input = { name: values.text("name"), provider: values.text("provider"), resourceType, ...connection(values) };
+    toast(`Added ${(await mutate(Create, { input })).createAccount.name}`);
+  }
+  return (
+    <FormDialog
+      trigger={
+        <Button kind="primary" icon={Plus}>
+          New account
+        </Button>
+      }
+      title="New provider account"
+      about="Its secrets are encrypted, and can never be read back."
+      submit="Add account"
+      onSubmit={create}
+    >
+      <div className="grid gap-4 md:grid-cols-2">
+        <TextField name="name" label="Name" hint="Bundles know it by this name." required />
+        <TextField name="provider" label="Provider" hint="Such as crowdstrike." required />
+      </div>
+      <SelectField
+        name="resourceType"
+        label="Acts on"
+        options={Object.entries(resourceTypes).map(([value, label]) => ({ value, label }))}
+      />
+      <ConnectorFields />
+    </FormDialog>
+  );
+}
+
+export function EditAccount({ account }: { account: Account }) {
+  const save = (values: Values) =>
+    mutate(Update, { id: account.id, input: connection(values) }).then(() => toast(`Saved ${account.name}`));
+  return (
+    <FormDialog
+      trigger={
+        <Button kind="quiet" className="-mr-2" aria-label={`Edit ${account.name}`}>
+          Edit
+        </Button>
+      }
+      title={`Edit ${account.name}`}
+      about="Enter its secrets again, so that old ones are never sent to a new address."
+      submit="Save"
+      onSubmit={save}
+    >
+      <ConnectorFields account={account} />
+    </FormDialog>
+  );
+}

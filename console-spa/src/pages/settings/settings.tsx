@@ -1,0 +1,23 @@
+import { useShell } from "~/shell/viewer";
+import { Page } from "~/ui/page";
+import { useTabs } from "~/ui/tabs";
+import { OwnAccount } from "./account";
+import { Deadlines } from "./deadlines";
+import { People } from "./people";
+import { Spaces } from "./spaces";
+
+const people = { id: "people", label: "People", Part: People };
+const spaces = { id: "spaces", label: "Spaces", Part: Spaces };
+const deadlines = { id: "deadlines", label: "Deadlines", Part: Deadlines };
+const account = { id: "account", label: "Your account", Part: OwnAccount };
+
+export default function SettingsPage() {
+  const reader = useShell().can("ADMIN", "ANALYST");
+  const [{ Part }, tabs] = useTabs(reader ? [people, spaces, deadlines, account] : [account]);
+  return (
+    <Page title="Settings">
+      {reader && tabs}
+      <Part />
+    </Page>
+  );
+}

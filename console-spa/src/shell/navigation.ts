@@ -1,0 +1,30 @@
+import type { LinkProps } from "@tanstack/react-router";
+import { Activity, Bot, Inbox, type LucideIcon, Plug, Settings, SquareTerminal } from "lucide-react";
+import { type Role, useShell } from "./viewer";
+
+type Destination = {
+  to: NonNullable<LinkProps["to"]>;
+  label: string;
+  icon: LucideIcon;
+  /** Who sees it. Everyone, if left out. */
+  roles?: Role[];
+  /** The count of things on it that need a person. */
+  count?: "approvals" | "attention";
+};
+
+const readers: Role[] = ["ADMIN", "ANALYST"];
+
+/** The sidebar and the search box list these, in this order. The first that a person may see is their home. */
+const destinations: Destination[] = [
+  { to: "/approvals", label: "Approvals", icon: Inbox, count: "approvals" },
+  { to: "/activity", label: "Activity", icon: Activity, count: "attention" },
+  { to: "/agents", label: "Agents", icon: Bot, roles: readers },
+  { to: "/connections", label: "Connections", icon: Plug, roles: readers },
+  { to: "/settings", label: "Settings", icon: Settings },
+  { to: "/api", label: "API", icon: SquareTerminal },
+];
+
+export function useDestinations() {
+  const { can } = useShell();
+  return destinations.filter(({ roles }) => !roles || can(...roles));
+}
