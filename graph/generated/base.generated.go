@@ -79,6 +79,7 @@ type QueryResolver interface {
 	Receipt(ctx context.Context, execution string) (string, error)
 	Bundles(ctx context.Context, space string, first int, after *string) (*model.Connection[bundles.Bundle], error)
 	Bundle(ctx context.Context, id string, space string) (*bundles.Bundle, error)
+	ActivityChoices(ctx context.Context) (*activity.Choices, error)
 	Executions(ctx context.Context, filter activity.Filter, first int, after *string) (*model.Connection[model.Execution], error)
 	Execution(ctx context.Context, id string) (*model.Execution, error)
 	SigningKeys(ctx context.Context, filter attest.KeyFilter, first int, after *string) (*model.Connection[db.SigningKey], error)
@@ -98,6 +99,7 @@ type QueryResolver interface {
 	Tenant(ctx context.Context) (*db.Tenant, error)
 	Spaces(ctx context.Context, first int, after *string) (*model.Connection[db.Space], error)
 	Tokens(ctx context.Context, filter identity.TokenFilter, first int, after *string) (*model.Connection[db.Token], error)
+	Waiting(ctx context.Context) (*db.ActivityCountWaitingRow, error)
 	WhatIf(ctx context.Context, input model.WhatIfInput) (*auditlog.Trial, error)
 }
 
@@ -3474,6 +3476,38 @@ func (ec *executionContext) fieldContext_Query_bundle(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_activityChoices(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_activityChoices(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().ActivityChoices(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *activity.Choices) graphql.Marshaler {
+			return ec.marshalNActivityChoices2ᚖinterlockᚋserverᚋactivityᚐChoices(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_activityChoices(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ActivityChoices(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_executions(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4286,6 +4320,38 @@ func (ec *executionContext) fieldContext_Query_tokens(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_waiting(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_waiting(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Waiting(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *db.ActivityCountWaitingRow) graphql.Marshaler {
+			return ec.marshalNWaiting2ᚖinterlockᚋdbᚐActivityCountWaitingRow(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_waiting(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Waiting(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_whatIf(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4831,6 +4897,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_bundle(ctx, field)
 				})
+		case "activityChoices":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_activityChoices(ctx, field)
+				})
 		case "executions":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, true,
@@ -4944,6 +5016,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_tokens(ctx, field)
+				})
+		case "waiting":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_waiting(ctx, field)
 				})
 		case "whatIf":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

@@ -670,6 +670,19 @@ type BundleEdge {
   node: Bundle!
 }
 `, BuiltIn: false},
+	{Name: "../schema/choices.graphqls", Input: `extend type Query {
+  "What the caller can filter executions by."
+  activityChoices: ActivityChoices! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+}
+
+"Values for ` + "`" + `ExecutionFilter` + "`" + `, from the spaces that the caller sees."
+type ActivityChoices @goModel(model: "interlock/server/activity.Choices") {
+  "The names of the first 1,000 agents."
+  agents: [String!]!
+  "The actions that active bundles declare, by name."
+  actions: [ActionType!]!
+}
+`, BuiltIn: false},
 	{Name: "../schema/executions.graphqls", Input: `extend type Query {
   "Executions, newest first. Someone who is only an approver sees those of the spaces where they approve."
   executions(filter: ExecutionFilter! = {}, first: Int! = 50, after: String): ExecutionConnection!
@@ -1516,6 +1529,41 @@ type PolicyTestResult @goModel(model: "interlock/server/policytest.Result") {
   explanation: String!
 }
 `, BuiltIn: false},
+	{Name: "../schema/reasons.graphqls", Input: `extend type Execution {
+  "Its action, as the bundle that first decided it declares it."
+  actionType: ActionType!
+  "The rules that its latest decision names, as written in the bundle that first decided it. Any that bundle lacks are left out."
+  rules: [Rule!]!
+}
+
+"A kind of effect."
+type ActionType @goModel(model: "interlock/server/policy.Action") {
+  "Its name, such as ` + "`" + `endpoint.isolate` + "`" + `."
+  name: String!
+  "Its name for people, such as ` + "`" + `Isolate endpoint` + "`" + `."
+  label: String!
+  "The name of the action that undoes it, if one does."
+  inverse: String
+}
+
+"One Cedar policy."
+type Rule @goModel(model: "interlock/server/policy.Rule") {
+  "Its ` + "`" + `@id` + "`" + `."
+  id: String!
+  "Whether it is a ` + "`" + `forbid` + "`" + `."
+  forbid: Boolean!
+  "How many approvals lift it. Zero for a ` + "`" + `permit` + "`" + ` or a plain ` + "`" + `forbid` + "`" + `."
+  approvals: Int!
+  "Its ` + "`" + `@message` + "`" + `."
+  message: String
+  "Its text, as written."
+  text: String!
+  "The file that it is in."
+  file: String!
+  "The line on which it starts."
+  line: Int!
+}
+`, BuiltIn: false},
 	{Name: "../schema/sources.graphqls", Input: `extend type Query {
   "Sources of facts, by name."
   sources(first: Int! = 50, after: String): SourceConnection! @role(any: [ADMIN, ANALYST])
@@ -1907,6 +1955,19 @@ type TokenEdge {
   node: Token!
 }
 `, BuiltIn: false},
+	{Name: "../schema/waiting.graphqls", Input: `extend type Query {
+  "How much needs a person now, among the executions that the caller sees."
+  waiting: Waiting! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+}
+
+"Counts of what needs a person. Each stops at 1,000."
+type Waiting @goModel(model: "interlock/db.ActivityCountWaitingRow") {
+  "Approvals that are pending."
+  approvals: Int!
+  "Executions that need attention."
+  attention: Int!
+}
+`, BuiltIn: false},
 	{Name: "../schema/whatif.graphqls", Input: `extend type Query {
   """
   Decides past requests again under another bundle, and changes nothing. It stops after 200,000 events or 10 seconds;
@@ -2058,6 +2119,28 @@ func (ec *executionContext) childFields_AccountEdge(ctx context.Context, field g
 		return ec.fieldContext_AccountEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AccountEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_ActionType(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_ActionType_name(ctx, field)
+	case "label":
+		return ec.fieldContext_ActionType_label(ctx, field)
+	case "inverse":
+		return ec.fieldContext_ActionType_inverse(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ActionType", field.Name)
+}
+
+func (ec *executionContext) childFields_ActivityChoices(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "agents":
+		return ec.fieldContext_ActivityChoices_agents(ctx, field)
+	case "actions":
+		return ec.fieldContext_ActivityChoices_actions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ActivityChoices", field.Name)
 }
 
 func (ec *executionContext) childFields_Agent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2412,6 +2495,10 @@ func (ec *executionContext) childFields_Execution(ctx context.Context, field gra
 		return ec.fieldContext_Execution_command(ctx, field)
 	case "lastLookup":
 		return ec.fieldContext_Execution_lastLookup(ctx, field)
+	case "actionType":
+		return ec.fieldContext_Execution_actionType(ctx, field)
+	case "rules":
+		return ec.fieldContext_Execution_rules(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Execution", field.Name)
 }
@@ -2810,6 +2897,26 @@ func (ec *executionContext) childFields_ResourceEdge(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type ResourceEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_Rule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Rule_id(ctx, field)
+	case "forbid":
+		return ec.fieldContext_Rule_forbid(ctx, field)
+	case "approvals":
+		return ec.fieldContext_Rule_approvals(ctx, field)
+	case "message":
+		return ec.fieldContext_Rule_message(ctx, field)
+	case "text":
+		return ec.fieldContext_Rule_text(ctx, field)
+	case "file":
+		return ec.fieldContext_Rule_file(ctx, field)
+	case "line":
+		return ec.fieldContext_Rule_line(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Rule", field.Name)
+}
+
 func (ec *executionContext) childFields_Signal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "sourceId":
@@ -3146,6 +3253,16 @@ func (ec *executionContext) childFields_Vote(ctx context.Context, field graphql.
 		return ec.fieldContext_Vote_at(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Vote", field.Name)
+}
+
+func (ec *executionContext) childFields_Waiting(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "approvals":
+		return ec.fieldContext_Waiting_approvals(ctx, field)
+	case "attention":
+		return ec.fieldContext_Waiting_attention(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Waiting", field.Name)
 }
 
 func (ec *executionContext) childFields_WhatIf(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -1,0 +1,67 @@
+package console
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/mxschmitt/playwright-go"
+
+	"interlock/harness/browser"
+)
+
+// pages is every page, and a drawer or dialog of each kind. The demo's samples are EB-1 to EB-7.
+var pages = []struct {
+	name, path string
+	shows      string // once its data is there
+	press      string // a button to press then, if any
+}{
+	{"approvals", "/approvals", "srv20.demo.example", ""},
+	{"approval", "/approvals/EB-4", "No other request has named it", ""},
+	{"activity", "/activity", "dc1.demo.example", ""},
+	{"execution", "/activity?open=EB-3", `resource.role == "domain_controller"`, ""},
+	{"agents", "/agents", "Active", ""},
+	{"agent", "/agents?open=gate", "No signing keys", ""},
+	{"new-account", "/connections", "mock_entra", "New account"},
+	{"connections", "/connections", "mock_entra", ""},
+	{"people", "/settings", "Demo reviewer", ""},
+	{"spaces", "/settings?tab=spaces", "default", ""},
+	{"deadlines", "/settings?tab=deadlines", "Seconds to approve", ""},
+	{"account", "/settings?tab=account", "No signing keys", ""},
+	{"api", "/api", "hasNextPage", "Run"},
+	{"missing", "/nowhere", "There is no such page", ""},
+}
+
+func TestEveryPageIsAccessibleAndFitsInBothThemes(t *testing.T) {
+	t.Parallel()
+	for _, screen := range []browser.Screen{browser.Desktop, browser.Phone} {
+		t.Run(screen.Name, func(t *testing.T) {
+			t.Parallel()
+			tab := open(t, demo, screen, "/")
+			must(t, tab.Sees("Sign in to Interlock"))
+			inspect(t, tab, "sign-in-"+screen.Name)
+			must(t, tab.SignIn(demo.Admin))
+			for _, page := range pages {
+				t.Run(page.name, func(t *testing.T) {
+					must(t, tab.Visit(page.path))
+					must(t, tab.Sees(page.shows))
+					if page.press != "" {
+						must(t, tab.Press(page.press))
+					}
+					inspect(t, tab, page.name+"-"+screen.Name)
+				})
+			}
+		})
+	}
+}
+
+// inspect checks what is on screen, in both themes.
+func inspect(t *testing.T, tab *browser.Tab, name string) {
+	t.Helper()
+	must(t, tab.AwaitData())
+	for _, theme := range []*playwright.ColorScheme{playwright.ColorSchemeDark, playwright.ColorSchemeLight} {
+		must(t, tab.EmulateMedia(playwright.PageEmulateMediaOptions{ColorScheme: theme}))
+		if err := errors.Join(tab.CheckAccessibility(), tab.CheckOverflow(), tab.Photograph(name+"-"+string(*theme))); err != nil {
+			t.Errorf("%s, %s: %v", name, *theme, err)
+		}
+	}
+}
