@@ -15,14 +15,15 @@ import (
 )
 
 type benchCommand struct {
-	Names    []string      `arg:"" default:"decisions" help:"Benchmarks to run: ${benchmarks}."`
-	Binary   string        `env:"INTERLOCK_BINARY" help:"The interlock to measure. By default it is built from this checkout." type:"existingfile"`
-	Rounds   int           `default:"3" help:"Samples to take of each figure."`
-	Duration time.Duration `default:"3s" help:"Length of each sample."`
+	Names     []string      `arg:"" default:"decisions" help:"Benchmarks to run: ${benchmarks}."`
+	Binary    string        `env:"INTERLOCK_BINARY" help:"The interlock to measure. By default it is built from this checkout." type:"existingfile"`
+	Rounds    int           `default:"3" help:"Samples to take of each figure."`
+	Duration  time.Duration `default:"3s" help:"Length of each sample."`
+	Decisions int           `default:"1000000" help:"Size of the history for the evidence benchmark."`
 }
 
 func (c *benchCommand) Run(ctx context.Context) error {
-	return bench.Run(ctx, c.Names, bench.Options{Binary: c.Binary, Rounds: c.Rounds, Duration: c.Duration, Out: os.Stdout, Progress: os.Stderr})
+	return bench.Run(ctx, c.Names, bench.Options{Binary: c.Binary, Rounds: c.Rounds, Duration: c.Duration, Decisions: c.Decisions, Out: os.Stdout, Progress: os.Stderr})
 }
 
 func main() {

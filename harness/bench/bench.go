@@ -15,16 +15,18 @@ import (
 
 // Options is what every benchmark is given.
 type Options struct {
-	Binary   string        // empty means build it
-	Rounds   int           // each figure is the median of this many samples
-	Duration time.Duration // of one sample
-	Out      io.Writer     // for the report
-	Progress io.Writer
+	Binary    string        // empty means build it
+	Rounds    int           // each figure is the median of this many samples
+	Duration  time.Duration // of one sample
+	Decisions int           // in the history that the evidence benchmark makes
+	Out       io.Writer     // for the report
+	Progress  io.Writer
 }
 
 // benchmarks lists them by name. Each starts its own rig and prints its own report.
 var benchmarks = map[string]func(context.Context, Options) error{
 	"decisions": decisions,
+	"evidence":  evidence,
 }
 
 // Names returns the names that Run takes.

@@ -29,8 +29,7 @@ type measure struct {
 // decisions measures denials and executed actions over HTTP, on one tenant.
 func decisions(ctx context.Context, opts Options) (err error) {
 	fmt.Fprintln(opts.Progress, "Starting the demo.")
-	r, err := rig.Start(ctx, opts.Binary, "--no-samples", "--rate-limit", "0",
-		"--hosts", strconv.Itoa(manyCallers*hostsPerCaller), "--limit", strconv.Itoa(neverReached))
+	r, err := startLoaded(ctx, opts)
 	if err != nil {
 		return err
 	}
@@ -41,7 +40,6 @@ func decisions(ctx context.Context, opts Options) (err error) {
 	}
 
 	agent := r.Agent(r.Agents.A)
-	domainController := func(int) []string { return []string{"dc1"} }
 	executed := newLoad(agent, "EXECUTED", manyCallers, ownWorkstations)
 	measures := []*measure{
 		{name: "Denied decisions a second, 64 callers", load: newLoad(agent, "DENIED", manyCallers, domainController), target: 0.5},
@@ -62,6 +60,14 @@ func decisions(ctx context.Context, opts Options) (err error) {
 	fmt.Fprintf(opts.Out, "\nEvery answer had the expected state. The provider saw each of %d actions once, and nothing else.\n", actions)
 	return nil
 }
+
+// startLoaded starts a demo that has room for every caller.
+func startLoaded(ctx context.Context, opts Options) (*rig.Rig, error) {
+	return rig.Start(ctx, opts.Binary, "--no-samples", "--rate-limit", "0",
+		"--hosts", strconv.Itoa(manyCallers*hostsPerCaller), "--limit", strconv.Itoa(neverReached))
+}
+
+func domainController(int) []string { return []string{"dc1"} }
 
 // ownWorkstations gives each caller hosts of its own, since a target is busy until its action settles.
 func ownWorkstations(caller int) []string {

@@ -19,6 +19,15 @@ import (
 
 // printSetting prints what a reader needs in order to judge the figures.
 func printSetting(ctx context.Context, opts Options, r *rig.Rig) error {
+	if err := printMachine(ctx, opts, r); err != nil {
+		return err
+	}
+	fmt.Fprintln(opts.Out, "Floor     pgbench, one 700-byte row per transaction, prepared, as many clients as callers")
+	fmt.Fprintf(opts.Out, "Samples   median of %d, %s each\n\n", opts.Rounds, opts.Duration)
+	return nil
+}
+
+func printMachine(ctx context.Context, opts Options, r *rig.Rig) error {
 	version, err := r.CLI(ctx, "version")
 	if err != nil {
 		return err
@@ -38,8 +47,6 @@ func printSetting(ctx context.Context, opts Options, r *rig.Rig) error {
 	fmt.Fprintf(opts.Out, "Machine   %s, %d cores, %s/%s; shared by gateway, database, mock provider and callers\n",
 		processor(ctx), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
 	fmt.Fprintf(opts.Out, "Database  %s\n", database)
-	fmt.Fprintln(opts.Out, "Floor     pgbench, one 700-byte row per transaction, prepared, as many clients as callers")
-	fmt.Fprintf(opts.Out, "Samples   median of %d, %s each\n\n", opts.Rounds, opts.Duration)
 	return nil
 }
 

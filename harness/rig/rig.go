@@ -90,6 +90,13 @@ func (r *Rig) Replica(ctx context.Context, flags ...string) (*Process, error) {
 	return r.listen(ctx, nil, slices.Concat([]string{"serve", "--data-dir", r.DataDir, "--database-url", r.DatabaseURL, "--listen", anyPort}, flags)...)
 }
 
+// Command prepares a client command, to run with a token.
+func (r *Rig) Command(ctx context.Context, token string, args ...string) *exec.Cmd {
+	cmd := r.command(ctx, args)
+	cmd.Env = append(cmd.Env, "INTERLOCK_URL="+r.URL, "INTERLOCK_TOKEN="+token)
+	return cmd
+}
+
 // CLI runs a client command as the administrator, and returns its standard output.
 func (r *Rig) CLI(ctx context.Context, args ...string) ([]byte, error) {
 	return r.CLIAs(ctx, r.AdminToken, args...)
@@ -97,8 +104,7 @@ func (r *Rig) CLI(ctx context.Context, args ...string) ([]byte, error) {
 
 // CLIAs is CLI with another token.
 func (r *Rig) CLIAs(ctx context.Context, token string, args ...string) ([]byte, error) {
-	cmd := r.command(ctx, args)
-	cmd.Env = append(cmd.Env, "INTERLOCK_URL="+r.URL, "INTERLOCK_TOKEN="+token)
+	cmd := r.Command(ctx, token, args...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -29,12 +29,11 @@ type Trial struct {
 // WhatIf tries a candidate on a range, and keeps up to most of the changes. It
 // reads an export, so its answer is the one that the command line would give.
 func (l *Log) WhatIf(ctx context.Context, tenant uuid.UUID, r Range, candidate replay.Candidate, most int) (*Trial, error) {
-	ctx, cancel := context.WithTimeout(ctx, whatIfTime)
-	defer cancel()
+	deadline := time.Now().Add(whatIfTime)
 	select {
 	case l.trials <- struct{}{}:
 		defer func() { <-l.trials }()
-	case <-ctx.Done():
+	case <-time.After(whatIfTime / 2):
 		return nil, fault.New(fault.Busy, "another what-if is running; try again in a moment")
 	}
 	x, err := l.Export(ctx, tenant, r)
@@ -44,6 +43,8 @@ func (l *Log) WhatIf(ctx context.Context, tenant uuid.UUID, r Range, candidate r
 	t := &Trial{Truncated: x.Last-x.First >= whatIfEvents}
 	x.Last = min(x.Last, x.First+whatIfEvents-1)
 
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
 	export, sink := io.Pipe()
 	defer export.Close()
 	go func() { sink.CloseWithError(x.Write(ctx, sink)) }()

@@ -98,6 +98,7 @@ func (a *Audit) stream(w http.ResponseWriter, r *http.Request, x *auditlog.Expor
 		cancel()
 		_ = out.control.SetWriteDeadline(time.Now())
 	})()
+	_ = out.control.Flush() // If the caller has gone, the first write says so.
 	if err := x.Write(ctx, out); err != nil {
 		slog.WarnContext(ctx, "an export ended early", "request_id", w.Header().Get("X-Request-Id"), "error", err)
 		panic(http.ErrAbortHandler)

@@ -79,7 +79,7 @@ func (c *Client) download(ctx context.Context, w io.Writer, query url.Values) er
 		return refusalOf(response)
 	}
 	if _, err := io.Copy(watched{w, stalled}, response.Body); err != nil {
-		return fmt.Errorf("the export broke off: %w", err)
+		return fmt.Errorf("the export broke off: %w; if this goes on, look in the gateway's log for %s", err, response.Header.Get("X-Request-Id"))
 	}
 	return nil
 }

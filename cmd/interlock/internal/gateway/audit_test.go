@@ -147,3 +147,18 @@ func TestChangesMadeInTheDatabaseAreNotSignedOver(t *testing.T) {
 		t.Errorf("an edited tree gave %v", err)
 	}
 }
+
+func TestADownloadThatNobodyReadsDoesNotHoldUpShutdown(t *testing.T) {
+	s := newSite(t)
+	for range 24 { // more than the sockets can hold
+		must(0, sequencer.Record(t.Context(), s.store.DB, s.by.TenantID, s.by.Did("weather.noted", strings.Repeat("x", 1<<20))))
+	}
+	url, stop := s.replica(s.options, 0)
+	response := must(s.signIn("analyst", identity.Analyst).client.Get(url + "/v1/audit/export"))
+	defer response.Body.Close()
+	must(response.Body.Read(make([]byte, 1)))
+	stop() // It fails the test if the gateway has to give up draining.
+	if _, err := io.Copy(io.Discard, response.Body); err == nil {
+		t.Error("a download that was cut short ended as a whole one does")
+	}
+}

@@ -1,0 +1,132 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+	"text/tabwriter"
+	"time"
+
+	"interlock/harness/rig"
+)
+
+const (
+	targetRate   = 20_000 // decisions a second
+	targetMemory = 200    // MB
+)
+
+// evidence makes a history through the gateway, and times the commands that an auditor runs on it.
+func evidence(ctx context.Context, opts Options) (err error) {
+	fmt.Fprintln(opts.Progress, "Starting the demo.")
+	r, err := startLoaded(ctx, opts)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	denied, executed, err := makeHistory(ctx, opts, r)
+	if err != nil {
+		return err
+	}
+
+	file, total := filepath.Join(r.DataDir, "export.jsonl"), denied+executed
+	replayed := fmt.Sprintf("Outcomes: %d EXECUTED, %d NOT_EXECUTED, 0 PENDING, 0 UNRESOLVED", executed, denied)
+	commands := []*command{
+		{name: "Export through the API", args: []string{"audit", "export", "--out", file}},
+		{name: "Export from the database", args: []string{"audit", "export", "--out", file, "--data-dir", r.DataDir}},
+		{name: "Verify", args: []string{"audit", "verify", file, "--key", r.LogPublicKey}, want: "Verified"},
+		{name: "Replay, with its text report", args: []string{"replay", file, "--key", r.LogPublicKey}, want: replayed},
+	}
+	for round := range opts.Rounds {
+		fmt.Fprintf(opts.Progress, "Round %d of %d.\n", round+1, opts.Rounds)
+		for _, c := range commands {
+			if err := c.run(r.Command(ctx, r.AdminToken, c.args...)); err != nil {
+				return err
+			}
+		}
+	}
+	info, err := os.Stat(file)
+	if err != nil {
+		return err
+	}
+	if err := printMachine(ctx, opts, r); err != nil {
+		return err
+	}
+	fmt.Fprintf(opts.Out, "History   %d decisions: %d denied, %d executed; an export of %.0f MB\n", total, denied, executed, float64(info.Size())/1e6)
+	fmt.Fprintf(opts.Out, "Samples   median rate and highest memory of %d\n\n", opts.Rounds)
+	return printCommands(opts, commands, total)
+}
+
+// makeHistory has a quarter of the callers isolate workstations, and the rest be denied.
+func makeHistory(ctx context.Context, opts Options, r *rig.Rig) (denied, executed int, err error) {
+	agent, few := r.Agent(r.Agents.A), manyCallers/4
+	mixed := newLoad(agent, "EXECUTED", few, ownWorkstations)
+	mixed.callers = append(mixed.callers, newLoad(agent, "DENIED", manyCallers-few, domainController).callers...)
+	for spell := 50 * time.Millisecond; denied+executed < opts.Decisions; {
+		got, err := mixed.run(ctx, spell)
+		if err != nil {
+			return 0, 0, err
+		}
+		answered := mixed.answered()
+		denied = answered["dc1"]
+		delete(answered, "dc1")
+		if executed, err = checkProvider(ctx, r.Provider(), answered); err != nil {
+			return 0, 0, err
+		}
+		fmt.Fprintf(opts.Progress, "%d of %d decisions made.\n", denied+executed, opts.Decisions)
+		spell = min(10*time.Second, 2*spell, time.Duration(float64(opts.Decisions-denied-executed)/got.perSecond*float64(time.Second)))
+	}
+	return denied, executed, nil
+}
+
+// command is one row of the report.
+type command struct {
+	name string
+	args []string
+	want string // near the end of what it prints
+
+	seconds, megabytes []float64
+}
+
+func (c *command) run(cmd *exec.Cmd) error {
+	var printed ending
+	cmd.Stdout, cmd.Stderr = &printed, &printed
+	start := time.Now()
+	if err := cmd.Run(); err != nil || !bytes.Contains(printed, []byte(c.want)) {
+		return errors.Join(err, fmt.Errorf("%s should succeed and print %q, and ended with: %s", c.name, c.want, printed))
+	}
+	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	c.seconds, c.megabytes = append(c.seconds, time.Since(start).Seconds()), append(c.megabytes, peak/1e6)
+	return nil
+}
+
+// ending keeps the last of what is written to it.
+type ending []byte
+
+func (e *ending) Write(p []byte) (int, error) {
+	*e = append(*e, p...)
+	*e = (*e)[max(0, len(*e)-2048):]
+	return len(p), nil
+}
+
+func printCommands(opts Options, commands []*command, decisions int) error {
+	table := tabwriter.NewWriter(opts.Out, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(table, "Command\tDecisions a second\tPeak memory\tTarget")
+	for _, c := range commands {
+		rate, memory, verdict := float64(decisions)/median(c.seconds), slices.Max(c.megabytes), "MISSED"
+		if rate >= targetRate && memory < targetMemory {
+			verdict = "met"
+		}
+		fmt.Fprintf(table, "%s\t%.0f\t%.0f MB\t%d a second, under %d MB: %s\n", c.name, rate, memory, targetRate, targetMemory, verdict)
+	}
+	return table.Flush()
+}
