@@ -2,7 +2,6 @@ package graph
 
 import (
 	"context"
-	"fmt"
 
 	"interlock/graph/generated"
 	"interlock/graph/model"
@@ -11,11 +10,11 @@ import (
 )
 
 func (r *auditActorResolver) Kind(ctx context.Context, obj *audit.Actor) (string, error) {
-	panic(fmt.Errorf("not implemented: Kind - kind"))
+	return string(obj.Kind), nil
 }
 
 func (r *auditEventResolver) Kind(ctx context.Context, obj *auditlog.Event) (string, error) {
-	panic(fmt.Errorf("not implemented: Kind - kind"))
+	return string(obj.Kind), nil
 }
 
 func (r *checkpointResolver) Root(ctx context.Context, obj *auditlog.Signed) (string, error) {

@@ -17,8 +17,8 @@ func TestEventsAreListedNewestFirstByKindTimeAndExecution(t *testing.T) {
 	tenant.Ask("ws1", "")
 	tenant.Ask("dc1", "")
 	server.NewTenant("away").Ask("dc1", "")
-	newest := analyst.Must(`{ auditEvents(first: 1) { edges { node { at data } } pageInfo { endCursor } } }`)
-	if newest.Get("auditEvents.edges.node.data.status.state") != "DENIED" {
+	newest := analyst.Must(`{ auditEvents(first: 1) { edges { node { at data seq actor { kind name } } } pageInfo { endCursor } } }`)
+	if newest.Get("auditEvents.edges.node.data.status.state") != "DENIED" || newest.Get("auditEvents.edges.node.actor.kind") != "agent" {
 		t.Fatalf("the newest event is %v", newest.Data)
 	}
 	at := `"` + newest.Get("auditEvents.edges.node.at") + `"`

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -88,8 +89,11 @@ func readStart(path string) (string, error) {
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, maxCheckpoint))
-	return strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n"), err
+	return lineEnd.ReplaceAllString(strings.TrimPrefix(string(text), "\ufeff"), "\n"), err
 }
+
+// lineEnd takes in what pasting leaves at the end of a line.
+var lineEnd = regexp.MustCompile(`[ \t\r]*\n`)
 
 // saveEvidence writes an export or a receipt, and fails unless it came to its last line.
 func (c *Client) saveEvidence(path string, write func(io.Writer) error) error {

@@ -23,7 +23,8 @@ var keepExport = flag.Bool("keep-export", false, "write replay's kept export aga
 func (s *site) log() *auditlog.Log { return auditlog.New(s.store.DB, s.store.DB, s.store.Ring) }
 
 func (p person) get(path string) (int, []byte) {
-	response := must(p.client.Get(p.two + path))
+	response, err := p.client.Get(p.two + path)
+	must(0, err)
 	defer response.Body.Close()
 	return response.StatusCode, must(io.ReadAll(response.Body))
 }
@@ -154,7 +155,8 @@ func TestADownloadThatNobodyReadsDoesNotHoldUpShutdown(t *testing.T) {
 		must(0, sequencer.Record(t.Context(), s.store.DB, s.by.TenantID, s.by.Did("weather.noted", strings.Repeat("x", 1<<20))))
 	}
 	url, stop := s.replica(s.options, 0)
-	response := must(s.signIn("analyst", identity.Analyst).client.Get(url + "/v1/audit/export"))
+	response, err := s.signIn("analyst", identity.Analyst).client.Get(url + "/v1/audit/export")
+	must(0, err)
 	defer response.Body.Close()
 	must(response.Body.Read(make([]byte, 1)))
 	stop() // It fails the test if the gateway has to give up draining.
