@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -35,7 +36,26 @@ func (unreported) Decision(*replay.Decision) error { return nil }
 func (unreported) Refusal(*replay.Refusal) error   { return nil }
 
 func (s *site) replay(export []byte, since *audit.Checkpoint) *replay.Summary {
-	return must(replay.Run(s.Context(), bytes.NewReader(export), audit.Trust{Key: s.log().Key(s.by.TenantID), Since: since}, unreported{}))
+	return must(replay.Run(context.WithoutCancel(s.Context()), bytes.NewReader(export), audit.Trust{Key: s.log().Key(s.by.TenantID), Since: since}, unreported{}))
+}
+
+// checkReplay runs after every test: whatever happened, the log must replay, whole and from its middle.
+func (s *site) checkReplay() {
+	if s.scalar("SELECT tgenabled FROM pg_trigger WHERE tgrelid = 'audit_events'::regclass AND tgname = 'append_only'") == "D" {
+		return // The test has tampered with it.
+	}
+	for from := int64(1); ; {
+		var export bytes.Buffer
+		must(0, s.store.Export(context.WithoutCancel(s.Context()), &export, s.by.TenantID.String(), auditlog.Range{From: auditlog.Bound{Seq: from}}, 0))
+		got := s.replay(export.Bytes(), nil)
+		if !got.Complete() {
+			s.Errorf("the log does not replay from event %d: %v", from, got.Problems)
+		}
+		if from > 1 {
+			return
+		}
+		from = max(2, got.Last-got.Steps/2)
+	}
 }
 
 func TestARealHistoryReplaysFromEveryEventThroughTheAPIAndFromTheDatabase(t *testing.T) {

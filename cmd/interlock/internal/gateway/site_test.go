@@ -84,6 +84,7 @@ func newSite(t *testing.T) *site {
 	s.store = must(gateway.OpenStore(t.Context(), s.options))
 	t.Cleanup(func() {
 		s.checkRecords()
+		s.checkReplay()
 		s.providerAt.Close()
 		_, _ = s.provider.Close(), s.store.Close()
 	})
