@@ -117,27 +117,29 @@ SELECT status, now()::timestamptz AS now,
 FROM executions
 WHERE executions.tenant_id = $1
     AND ($2::bigint = 0 OR number < $2)
-    AND ($3::uuid IS NULL OR id = $3)
-    AND ($4::bigint IS NULL OR number = $4)
-    AND ($5::uuid IS NULL OR approval_id = $5)
-    AND (coalesce(cardinality($6::uuid[]), 0) = 0 OR space_id = ANY ($6::uuid[]))
-    AND ($7::uuid IS NULL OR space_id = $7)
-    AND ($8::uuid IS NULL OR agent_id = $8)
-    AND ($9::text = '' OR action = $9)
-    AND (coalesce(cardinality($10::text[]), 0) = 0 OR state = ANY ($10::text[]))
-    AND (NOT $11::boolean OR approval_state IS NOT NULL)
-    AND ($12::text = '' OR approval_state = $12)
-    AND (NOT $13::boolean OR attention IS NOT NULL)
-    AND ($14::timestamptz IS NULL OR created_at >= $14)
-    AND ($15::timestamptz IS NULL OR created_at < $15)
+    AND (coalesce(cardinality($3::bigint[]), 0) = 0 OR number = ANY ($3::bigint[]))
+    AND number >= $4::bigint
+    AND ($5::uuid IS NULL OR id = $5)
+    AND ($6::bigint IS NULL OR number = $6)
+    AND ($7::uuid IS NULL OR approval_id = $7)
+    AND (coalesce(cardinality($8::uuid[]), 0) = 0 OR space_id = ANY ($8::uuid[]))
+    AND ($9::uuid IS NULL OR space_id = $9)
+    AND ($10::uuid IS NULL OR agent_id = $10)
+    AND ($11::text = '' OR action = $11)
+    AND (coalesce(cardinality($12::text[]), 0) = 0 OR state = ANY ($12::text[]))
+    AND (NOT $13::boolean OR approval_state IS NOT NULL)
+    AND ($14::text = '' OR approval_state = $14)
+    AND (NOT $15::boolean OR attention IS NOT NULL)
     AND ($16::text = '' OR reference = $16 OR target IN ($16, lower($16))
-        OR split_part(target, '.', 1) = lower($16))
+        OR starts_with(target, lower($16) || '.') AND strpos($16, '.') = 0)
 ORDER BY number DESC LIMIT $17
 `
 
 type ActivityPageParams struct {
 	TenantID       uuid.UUID
 	Before         int64
+	Numbers        []int64
+	FromNumber     int64
 	ID             *uuid.UUID
 	Number         *int64
 	ApprovalID     *uuid.UUID
@@ -149,8 +151,6 @@ type ActivityPageParams struct {
 	WithApproval   bool
 	ApprovalState  string
 	NeedsAttention bool
-	Since          *time.Time
-	Until          *time.Time
 	Search         string
 	Size           int32
 }
@@ -167,6 +167,8 @@ func (q *Queries) ActivityPage(ctx context.Context, arg ActivityPageParams) ([]A
 	rows, err := q.db.Query(ctx, activityPage,
 		arg.TenantID,
 		arg.Before,
+		arg.Numbers,
+		arg.FromNumber,
 		arg.ID,
 		arg.Number,
 		arg.ApprovalID,
@@ -178,8 +180,6 @@ func (q *Queries) ActivityPage(ctx context.Context, arg ActivityPageParams) ([]A
 		arg.WithApproval,
 		arg.ApprovalState,
 		arg.NeedsAttention,
-		arg.Since,
-		arg.Until,
 		arg.Search,
 		arg.Size,
 	)

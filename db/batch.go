@@ -398,14 +398,14 @@ const executionInsertMany = `-- name: ExecutionInsertMany :batchexec
 
 INSERT INTO executions (
     tenant_id, created_at, updated_at, id, number, first_seq, space_id, agent_id, resource_id, action, path, target,
-    reference, approval_id, last_seq, state, approval_state, attention, due_at, status
+    reference, rule, approval_id, last_seq, state, approval_state, attention, due_at, status
 )
 SELECT $1, $2, $2, unnest($3::uuid[]), unnest($4::bigint[]), unnest($5::bigint[]),
     unnest($6::uuid[]), unnest($7::uuid[]), unnest($8::uuid[]), unnest($9::text[]),
-    unnest($10::text[]), unnest($11::text[]), unnest($12::text[]),
-    nullif(unnest($13::uuid[]), '00000000-0000-0000-0000-000000000000'),
-    unnest($14::bigint[]), unnest($15::text[]), nullif(unnest($16::text[]), ''),
-    nullif(unnest($17::text[]), ''), nullif(unnest($18::timestamptz[]), '0001-01-01Z'), unnest($19::bytea[])
+    unnest($10::text[]), unnest($11::text[]), unnest($12::text[]), unnest($13::text[]),
+    nullif(unnest($14::uuid[]), '00000000-0000-0000-0000-000000000000'),
+    unnest($15::bigint[]), unnest($16::text[]), nullif(unnest($17::text[]), ''),
+    nullif(unnest($18::text[]), ''), nullif(unnest($19::timestamptz[]), '0001-01-01Z'), unnest($20::bytea[])
 `
 
 type ExecutionInsertManyBatchResults struct {
@@ -427,6 +427,7 @@ type ExecutionInsertManyParams struct {
 	Paths          []string
 	Targets        []string
 	Labels         []string
+	Rules          []string
 	ApprovalIds    []uuid.UUID
 	LastSeqs       []int64
 	States         []string
@@ -453,6 +454,7 @@ func (q *Queries) ExecutionInsertMany(ctx context.Context, arg []ExecutionInsert
 			a.Paths,
 			a.Targets,
 			a.Labels,
+			a.Rules,
 			a.ApprovalIds,
 			a.LastSeqs,
 			a.States,

@@ -5,6 +5,7 @@ package db
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -87,6 +88,83 @@ func (q *Queries) ChargeListUnresolved(ctx context.Context, tenantID uuid.UUID) 
 			&i.SettledSeq,
 			&i.ChangedSeq,
 			&i.Profile,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const chargePage = `-- name: ChargePage :many
+SELECT c.execution_id, c.tenant_id, c.target_id, c.state, c.created_at, c.confirmed_at, c.created_seq, c.settled_seq, c.changed_seq, c.profile, e.number, e.target, e.reference
+FROM (
+    (SELECT u.execution_id FROM charges u
+    WHERE u.state = 'UNRESOLVED' AND $1::text IN ('', 'UNRESOLVED') AND u.tenant_id::text = ($2::uuid)::text
+        AND ($3::bigint = 0 OR u.changed_seq < $3)
+    ORDER BY u.changed_seq DESC LIMIT $4)
+    UNION ALL
+    (SELECT s.execution_id FROM charges s
+    WHERE s.tenant_id = $2 AND s.state <> 'UNRESOLVED' AND $1::text <> 'UNRESOLVED' AND ($1::text = '' OR s.state = $1)
+        AND ($3::bigint = 0 OR s.changed_seq < $3)
+        AND s.changed_seq >= coalesce((
+            SELECT x.first_seq FROM executions x
+            WHERE x.tenant_id = $2 AND x.number = first_execution_at($2, $5::timestamptz) - 1
+        ), 0)
+    ORDER BY s.changed_seq DESC LIMIT $4)
+) page JOIN charges c USING (execution_id) JOIN executions e ON e.id = c.execution_id
+ORDER BY c.changed_seq DESC LIMIT $4
+`
+
+type ChargePageParams struct {
+	State    string
+	TenantID uuid.UUID
+	Before   int64
+	Size     int32
+	Since    *time.Time
+}
+
+type ChargePageRow struct {
+	Charge    Charge
+	Number    int64
+	Target    string
+	Reference string
+}
+
+// ChargePage is for people. Unresolved charges come from the claims index. Given a time, the others
+// are read only back to the last execution made before it, since none settled earlier can be in its window.
+func (q *Queries) ChargePage(ctx context.Context, arg ChargePageParams) ([]ChargePageRow, error) {
+	rows, err := q.db.Query(ctx, chargePage,
+		arg.State,
+		arg.TenantID,
+		arg.Before,
+		arg.Size,
+		arg.Since,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChargePageRow
+	for rows.Next() {
+		var i ChargePageRow
+		if err := rows.Scan(
+			&i.Charge.ExecutionID,
+			&i.Charge.TenantID,
+			&i.Charge.TargetID,
+			&i.Charge.State,
+			&i.Charge.CreatedAt,
+			&i.Charge.ConfirmedAt,
+			&i.Charge.CreatedSeq,
+			&i.Charge.SettledSeq,
+			&i.Charge.ChangedSeq,
+			&i.Charge.Profile,
+			&i.Number,
+			&i.Target,
+			&i.Reference,
 		); err != nil {
 			return nil, err
 		}

@@ -103,6 +103,7 @@ type Execution struct {
 	Target        string
 	Reference     string
 	State         string
+	Rule          string
 	ApprovalID    *uuid.UUID
 	ApprovalState *string
 	Attention     *string
@@ -137,6 +138,13 @@ type IncidentResource struct {
 type Installation struct {
 	OnlyRow        bool
 	KeyFingerprint []byte
+}
+
+type LimitSample struct {
+	SpaceID uuid.UUID
+	LimitID string
+	At      time.Time
+	Used    int32
 }
 
 type PasswordAttempt struct {
@@ -269,6 +277,25 @@ type Stop struct {
 	Reason    string
 	CreatedBy string
 	CreatedAt time.Time
+}
+
+type Tally struct {
+	TenantID uuid.UUID
+	Grain    string
+	Bucket   time.Time
+	SpaceID  uuid.UUID
+	AgentID  uuid.UUID
+	Action   string
+	State    string
+	Rule     string
+	Count    int64
+}
+
+type TallyCursor struct {
+	TenantID   uuid.UUID
+	Seq        int64
+	Number     int64
+	Unfinished []int64
 }
 
 type Tenant struct {

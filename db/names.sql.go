@@ -13,6 +13,7 @@ const nameGetMany = `-- name: NameGetMany :many
 SELECT a.id, a.name FROM agents a WHERE a.tenant_id = $1 AND a.id = ANY($2::uuid[])
 UNION ALL SELECT s.id, s.name FROM sources s WHERE s.tenant_id = $1 AND s.id = ANY($2::uuid[])
 UNION ALL SELECT p.id, p.email FROM people p WHERE p.tenant_id = $1 AND p.id = ANY($2::uuid[])
+UNION ALL SELECT n.id, n.name FROM accounts n WHERE n.tenant_id = $1 AND n.id = ANY($2::uuid[])
 UNION ALL SELECT c.id, c.name FROM spaces c WHERE c.tenant_id = $1 AND c.id = ANY($2::uuid[])
 `
 

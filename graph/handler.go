@@ -26,6 +26,7 @@ import (
 // NewHandler returns the API. It must be served behind signin's Authenticate.
 func NewHandler(r Resolver) http.Handler {
 	server := handler.New(generated.NewExecutableSchema(generated.Config{Resolvers: &r}))
+	server.AddTransport(subscriptions{transport.SSE{KeepAlivePingInterval: 20 * time.Second}})
 	server.AddTransport(transport.GET{})
 	server.AddTransport(transport.POST{})
 	server.SetParserTokenLimit(maxTokens)

@@ -9,6 +9,8 @@ import (
 
 	"interlock/db"
 	"interlock/server/activity"
+	"interlock/server/impact"
+	"interlock/server/kernel"
 	"interlock/server/policy"
 )
 
@@ -17,6 +19,8 @@ import (
 type loaders struct {
 	spaces          *dataloadgen.Loader[uuid.UUID, db.Space]
 	names           *dataloadgen.Loader[uuid.UUID, db.NameGetManyRow] // of agents, sources, people and spaces
+	histories       *dataloadgen.Loader[impact.Series, []impact.Point]
+	headroom        *dataloadgen.Loader[*kernel.Plan, []kernel.Headroom]
 	recoveries      *dataloadgen.Loader[uuid.UUID, db.Recovery]
 	inventories     *dataloadgen.Loader[uuid.UUID, db.ResourceCountByAccountRow]
 	classifications *dataloadgen.Loader[uuid.UUID, db.ClassificationGetManyRow]
@@ -31,6 +35,8 @@ func (r *Resolver) withLoaders(ctx context.Context) context.Context {
 	return context.WithValue(ctx, loadersKey{}, &loaders{
 		spaces:          byID(q.SpaceGetMany, func(s db.Space) uuid.UUID { return s.ID }),
 		names:           byID(q.NameGetMany, func(n db.NameGetManyRow) uuid.UUID { return n.ID }),
+		histories:       newLoader(r.impact().History),
+		headroom:        newLoader(r.impact().Headroom),
 		recoveries:      byID(q.RecoveryGetMany, func(r db.Recovery) uuid.UUID { return r.ExecutionID }),
 		inventories:     byID(q.ResourceCountByAccount, func(c db.ResourceCountByAccountRow) uuid.UUID { return c.ID }),
 		classifications: byID(q.ClassificationGetMany, func(c db.ClassificationGetManyRow) uuid.UUID { return c.ID }),

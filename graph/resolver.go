@@ -16,9 +16,11 @@ import (
 
 	"interlock/db"
 	"interlock/server/accounts"
+	"interlock/server/activity"
 	"interlock/server/auditlog"
 	"interlock/server/execute"
 	"interlock/server/identity"
+	"interlock/server/sequencer"
 )
 
 // Resolver is what the API is built on.
@@ -28,6 +30,8 @@ type Resolver struct {
 	Accounts  accounts.Store
 	Gateway   *execute.Gateway
 	Log       *auditlog.Log
+	Sequencer *sequencer.Sequencer
+	Changes   *activity.Changes
 	PublicURL string // the origin used in links
 }
 

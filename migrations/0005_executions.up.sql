@@ -17,6 +17,7 @@ CREATE TABLE executions (
     target         text NOT NULL, -- the resource's name when it was asked for
     reference      text NOT NULL,
     state          text NOT NULL,
+    rule           text NOT NULL, -- the rule or limit chiefly behind its first decision
     approval_id    uuid,
     approval_state text,
     attention      text, -- why a person must look at it

@@ -7,6 +7,8 @@ SELECT status, now()::timestamptz AS now,
 FROM executions
 WHERE executions.tenant_id = @tenant_id
     AND (@before::bigint = 0 OR number < @before)
+    AND (coalesce(cardinality(@numbers::bigint[]), 0) = 0 OR number = ANY (@numbers::bigint[]))
+    AND number >= @from_number::bigint
     AND (sqlc.narg(id)::uuid IS NULL OR id = sqlc.narg(id))
     AND (sqlc.narg(number)::bigint IS NULL OR number = sqlc.narg(number))
     AND (sqlc.narg(approval_id)::uuid IS NULL OR approval_id = sqlc.narg(approval_id))
@@ -18,10 +20,8 @@ WHERE executions.tenant_id = @tenant_id
     AND (NOT @with_approval::boolean OR approval_state IS NOT NULL)
     AND (@approval_state::text = '' OR approval_state = @approval_state)
     AND (NOT @needs_attention::boolean OR attention IS NOT NULL)
-    AND (sqlc.narg(since)::timestamptz IS NULL OR created_at >= sqlc.narg(since))
-    AND (sqlc.narg(until)::timestamptz IS NULL OR created_at < sqlc.narg(until))
     AND (@search::text = '' OR reference = @search OR target IN (@search, lower(@search))
-        OR split_part(target, '.', 1) = lower(@search))
+        OR starts_with(target, lower(@search) || '.') AND strpos(@search, '.') = 0)
 ORDER BY number DESC LIMIT @size;
 
 -- name: ActivityListOverdue :many

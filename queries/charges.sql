@@ -27,3 +27,24 @@ SELECT coalesce((
 -- name: ChargeListConfirmed :many
 SELECT * FROM charges WHERE tenant_id = @tenant_id AND changed_seq >= @first AND changed_seq <= @last AND state = 'CONFIRMED'
 ORDER BY changed_seq;
+
+-- ChargePage is for people. Unresolved charges come from the claims index. Given a time, the others
+-- are read only back to the last execution made before it, since none settled earlier can be in its window.
+-- name: ChargePage :many
+SELECT sqlc.embed(c), e.number, e.target, e.reference
+FROM (
+    (SELECT u.execution_id FROM charges u
+    WHERE u.state = 'UNRESOLVED' AND @state::text IN ('', 'UNRESOLVED') AND u.tenant_id::text = (@tenant_id::uuid)::text
+        AND (@before::bigint = 0 OR u.changed_seq < @before)
+    ORDER BY u.changed_seq DESC LIMIT @size)
+    UNION ALL
+    (SELECT s.execution_id FROM charges s
+    WHERE s.tenant_id = @tenant_id AND s.state <> 'UNRESOLVED' AND @state::text <> 'UNRESOLVED' AND (@state::text = '' OR s.state = @state)
+        AND (@before::bigint = 0 OR s.changed_seq < @before)
+        AND s.changed_seq >= coalesce((
+            SELECT x.first_seq FROM executions x
+            WHERE x.tenant_id = @tenant_id AND x.number = first_execution_at(@tenant_id, sqlc.narg(since)::timestamptz) - 1
+        ), 0)
+    ORDER BY s.changed_seq DESC LIMIT @size)
+) page JOIN charges c USING (execution_id) JOIN executions e ON e.id = c.execution_id
+ORDER BY c.changed_seq DESC LIMIT @size;

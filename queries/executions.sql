@@ -3,11 +3,11 @@
 -- name: ExecutionInsertMany :batchexec
 INSERT INTO executions (
     tenant_id, created_at, updated_at, id, number, first_seq, space_id, agent_id, resource_id, action, path, target,
-    reference, approval_id, last_seq, state, approval_state, attention, due_at, status
+    reference, rule, approval_id, last_seq, state, approval_state, attention, due_at, status
 )
 SELECT @tenant_id, @at, @at, unnest(@ids::uuid[]), unnest(@numbers::bigint[]), unnest(@first_seqs::bigint[]),
     unnest(@space_ids::uuid[]), unnest(@agent_ids::uuid[]), unnest(@resource_ids::uuid[]), unnest(@actions::text[]),
-    unnest(@paths::text[]), unnest(@targets::text[]), unnest(@labels::text[]),
+    unnest(@paths::text[]), unnest(@targets::text[]), unnest(@labels::text[]), unnest(@rules::text[]),
     nullif(unnest(@approval_ids::uuid[]), '00000000-0000-0000-0000-000000000000'),
     unnest(@last_seqs::bigint[]), unnest(@states::text[]), nullif(unnest(@approval_states::text[]), ''),
     nullif(unnest(@attentions::text[]), ''), nullif(unnest(@due_ats::timestamptz[]), '0001-01-01Z'), unnest(@statuses::bytea[]);

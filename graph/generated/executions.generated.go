@@ -36,6 +36,7 @@ type ExecutionResolver interface {
 	Binding(ctx context.Context, obj *model.Execution) (*attest.Binding, error)
 	Command(ctx context.Context, obj *model.Execution) (jsontext.Value, error)
 	LastLookup(ctx context.Context, obj *model.Execution) (*string, error)
+	Limits(ctx context.Context, obj *model.Execution) ([]kernel.Headroom, error)
 	ActionType(ctx context.Context, obj *model.Execution) (*policy.Action, error)
 	Rules(ctx context.Context, obj *model.Execution) ([]policy.Rule, error)
 }
@@ -1003,6 +1004,38 @@ func (ec *executionContext) fieldContext_Execution_lastLookup(_ context.Context,
 	return graphql.NewScalarFieldContext("Execution", field, true, true, "String")
 }
 
+func (ec *executionContext) _Execution_limits(ctx context.Context, field graphql.CollectedField, obj *model.Execution) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Execution_limits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Execution().Limits(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []kernel.Headroom) graphql.Marshaler {
+			return ec.marshalNLimitHeadroom2ᚕinterlockᚋserverᚋkernelᚐHeadroomᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Execution_limits(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Execution",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LimitHeadroom(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Execution_actionType(ctx context.Context, field graphql.CollectedField, obj *model.Execution) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1691,6 +1724,12 @@ func (ec *executionContext) _Execution(ctx context.Context, sel ast.SelectionSet
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Execution_lastLookup(ctx, field, obj)
 				})
+		case "limits":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Execution_limits(ctx, field, obj)
+				})
 		case "actionType":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -1857,6 +1896,21 @@ func (ec *executionContext) _TimelineStep(ctx context.Context, sel ast.Selection
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
+
+func (ec *executionContext) unmarshalNChargeState2interlockᚋserverᚋkernelᚐChargeState(ctx context.Context, v any) (kernel.ChargeState, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := kernel.ChargeState(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNChargeState2interlockᚋserverᚋkernelᚐChargeState(ctx context.Context, sel ast.SelectionSet, v kernel.ChargeState) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ChargeState!")
+	}
+	return res
+}
 
 func (ec *executionContext) marshalNDecision2interlockᚋserverᚋkernelᚐDecision(ctx context.Context, sel ast.SelectionSet, v kernel.Decision) graphql.Marshaler {
 	return ec._Decision(ctx, sel, &v)
@@ -2054,6 +2108,25 @@ func (ec *executionContext) marshalOExecutionState2ᚕinterlockᚋserverᚋkerne
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalOExecutionState2ᚖinterlockᚋserverᚋkernelᚐState(ctx context.Context, v any) (*kernel.State, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := kernel.State(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOExecutionState2ᚖinterlockᚋserverᚋkernelᚐState(ctx context.Context, sel ast.SelectionSet, v *kernel.State) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) unmarshalOStaleness2interlockᚋserverᚋkernelᚐStaleness(ctx context.Context, v any) (kernel.Staleness, error) {

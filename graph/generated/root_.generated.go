@@ -22,22 +22,28 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
 	Account() AccountResolver
+	ActivityCount() ActivityCountResolver
 	Agent() AgentResolver
 	Approval() ApprovalResolver
 	AuditActor() AuditActorResolver
 	AuditEvent() AuditEventResolver
 	Bundle() BundleResolver
+	Charge() ChargeResolver
 	Checkpoint() CheckpointResolver
 	Decision() DecisionResolver
 	Dispatch() DispatchResolver
 	Execution() ExecutionResolver
 	IncidentCoverage() IncidentCoverageResolver
 	InventoryRecord() InventoryRecordResolver
+	Limit() LimitResolver
+	LimitShare() LimitShareResolver
+	LimitUsage() LimitUsageResolver
 	Mutation() MutationResolver
 	Person() PersonResolver
 	Query() QueryResolver
 	SigningKey() SigningKeyResolver
 	Stop() StopResolver
+	Subscription() SubscriptionResolver
 	Token() TokenResolver
 	Viewer() ViewerResolver
 }
@@ -73,6 +79,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("ApprovalFilter", ec.unmarshalInputApprovalFilter),
 			graphql.NewInputUnmarshaler("AuditEventFilter", ec.unmarshalInputAuditEventFilter),
 			graphql.NewInputUnmarshaler("BundleFileInput", ec.unmarshalInputBundleFileInput),
+			graphql.NewInputUnmarshaler("ChargeFilter", ec.unmarshalInputChargeFilter),
 			graphql.NewInputUnmarshaler("ClassificationMatchInput", ec.unmarshalInputClassificationMatchInput),
 			graphql.NewInputUnmarshaler("ClassificationRuleInput", ec.unmarshalInputClassificationRuleInput),
 			graphql.NewInputUnmarshaler("ExecutionFilter", ec.unmarshalInputExecutionFilter),
@@ -138,6 +145,23 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			ctx = graphql.WithLazyInputUnmarshalerIndex(ctx, inputUnmarshalers)
 			data := ec._Mutation(ctx, opCtx.Operation.SelectionSet)
 			var buf bytes.Buffer
+			data.MarshalGQL(&buf)
+
+			return &graphql.Response{
+				Data: buf.Bytes(),
+			}
+		}
+	case ast.Subscription:
+		next := ec._Subscription(ctx, opCtx.Operation.SelectionSet)
+
+		var buf bytes.Buffer
+		return func(ctx context.Context) *graphql.Response {
+			buf.Reset()
+			data := next(ctx)
+
+			if data == nil {
+				return nil
+			}
 			data.MarshalGQL(&buf)
 
 			return &graphql.Response{
@@ -1023,6 +1047,129 @@ type SigningKeyEdge {
   node: SigningKey!
 }
 `, BuiltIn: false},
+	{Name: "../schema/impact.graphqls", Input: `extend type Query {
+  "Every active limit, by id, with how full it is."
+  limits: [LimitUsage!]! @role(any: [ADMIN, ANALYST])
+  "Charges, by their last change, newest first. The unresolved ones are the open claims."
+  impactLedger(filter: ChargeFilter! = {}, first: Int! = 50, after: String): ChargeConnection!
+    @role(any: [ADMIN, ANALYST])
+}
+
+extend type Execution {
+  "The limits that a request like this counts against, as they stand now."
+  limits: [LimitHeadroom!]!
+}
+
+"A ceiling on impact within a rolling window."
+type Limit @goModel(model: "interlock/server/policy.Limit") {
+  "Its id in its bundle."
+  id: String!
+  "The actions that it counts."
+  actions: [String!]!
+  "Who has an allowance under it: ` + "`" + `tenant` + "`" + `, or each ` + "`" + `space` + "`" + `, ` + "`" + `agent` + "`" + `, ` + "`" + `group` + "`" + ` or ` + "`" + `account` + "`" + `."
+  scope: String! @goField(forceResolver: true)
+  "How long a confirmed charge counts."
+  windowSeconds: Int!
+  "The size of each allowance."
+  max: Int!
+  "Whether it counts executions. Otherwise it counts distinct targets."
+  countExecutions: Boolean!
+  "Whether passing it needs a person. Otherwise it denies."
+  review: Boolean!
+}
+
+"How full a limit is."
+type LimitUsage @goModel(model: "interlock/server/kernel.Usage") {
+  "The limit."
+  limit: Limit!
+  "The name of the space whose bundle declares it."
+  space: String! @goField(forceResolver: true)
+  "The use of its fullest allowance."
+  used: Int!
+  "The allowances in use, fullest first."
+  shares: [LimitShare!]!
+  "The highest use of any allowance over the last 1 to 168 hours, in even steps. It is sampled once a minute."
+  history(hours: Int! = 24): [LimitPoint!]!
+}
+
+"The use of one allowance."
+type LimitShare @goModel(model: "interlock/server/kernel.Share") {
+  "The space, agent, group or account that has it. Null for the tenant."
+  holder: String
+  "How much is used."
+  used: Int!
+  "When that next falls. Null if it waits on a settlement."
+  freesAt: Time
+}
+
+"One step of a limit's history."
+type LimitPoint @goModel(model: "interlock/server/impact.Point") {
+  "When the step starts."
+  at: Time!
+  "The highest use sampled in it."
+  used: Int!
+}
+
+"How full a limit is for one request."
+type LimitHeadroom @goModel(model: "interlock/server/kernel.Headroom") {
+  "The limit."
+  limit: Limit!
+  "The use of the allowance that the request draws on."
+  used: Int!
+}
+
+"Which charges to list."
+input ChargeFilter @goModel(model: "interlock/server/impact.Filter") {
+  "In this state."
+  state: ChargeState
+  "Those that this limit counts now."
+  limit: String! = ""
+  "The space whose bundle declares that limit, if not the default one."
+  space: ID! = ""
+}
+
+"An execution's entry in the impact ledger."
+type Charge @goModel(model: "interlock/server/impact.Charge") {
+  "Its execution's id."
+  executionId: ID! @goField(name: "Execution")
+  "Its execution's short name, such as ` + "`" + `EB-7` + "`" + `."
+  ref: String!
+  "How it counts."
+  state: ChargeState!
+  "The action."
+  action: String!
+  "The name that inventory had for the target."
+  target: String! @goField(name: "Name")
+  "The name of the agent that asked."
+  agent: String!
+  "The agent's reference."
+  reference: String!
+  "Whether people approved it."
+  approved: Boolean!
+  "When it was made."
+  createdAt: Time!
+  "When it was confirmed."
+  confirmedAt: Time
+  "When it leaves the window of the limit that it was listed for."
+  stopsCountingAt: Time
+}
+
+"A page of charges."
+type ChargeConnection {
+  "The items, in order."
+  edges: [ChargeEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of charges."
+type ChargeEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Charge!
+}
+`, BuiltIn: false},
 	{Name: "../schema/inventory.graphqls", Input: `extend type Query {
   "Resources, by account and provider id."
   resources(filter: ResourceFilter! = {}, first: Int! = 50, after: String): ResourceConnection!
@@ -1788,6 +1935,118 @@ type StopEdge {
   node: Stop!
 }
 `, BuiltIn: false},
+	{Name: "../schema/summary.graphqls", Input: `extend type Query {
+  """
+  Counts executions, by when they were asked for and as they are now. The filter takes no ` + "`" + `search` + "`" + ` or ` + "`" + `needsAttention` + "`" + `.
+  Its range is widened to whole buckets in UTC, and is the last 24 buckets unless given: at most 1,500, and 10,000 rows.
+  """
+  activitySummary(filter: ExecutionFilter! = {}, by: [Dimension!]! = [STATE], bucket: Bucket! = HOUR): [ActivityCount!]!
+    @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+  "Requests that were turned away before a decision, newest first."
+  refusals(first: Int! = 50, after: String): RefusalConnection! @role(any: [ADMIN, ANALYST])
+}
+
+"""
+Live updates, as server-sent events: POST with ` + "`" + `Accept: text/event-stream` + "`" + `. They work across replicas, come at most
+four times a second, and end when the sign-in or the token does.
+"""
+type Subscription {
+  "The sequence of the tenant's last audit event, at once and whenever it moves. It is a cue to query again."
+  changes: Int! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+  "One execution, by its id or as ` + "`" + `EB-n` + "`" + `, at once and whenever it changes."
+  executionChanged(id: ID!): Execution! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+}
+
+"Something to group counts by."
+enum Dimension @goModel(model: "github.com/99designs/gqlgen/graphql.String") {
+  "The bucket in which it was asked for."
+  TIME
+  "The agent that asked."
+  AGENT
+  "The action."
+  ACTION
+  "Its state now."
+  STATE
+  "The rule or limit chiefly behind its first decision."
+  RULE
+}
+
+"A length of time to count in."
+enum Bucket @goModel(model: "github.com/99designs/gqlgen/graphql.String") {
+  "One minute."
+  MINUTE
+  "One hour."
+  HOUR
+  "One day, in UTC."
+  DAY
+}
+
+"One group of a summary, ordered by time and then largest first. A field that was not grouped by is null."
+type ActivityCount @goModel(model: "interlock/db.TallySummaryRow") {
+  "When its bucket starts."
+  at: Time @goField(name: "Bucket")
+  "The agent's name."
+  agent: String
+  "The action."
+  action: String
+  "The state."
+  state: ExecutionState @goField(forceResolver: true)
+  "The id of a rule or limit. Null too where none accounts for the decision."
+  rule: String
+  "How many executions."
+  count: Int!
+}
+
+"A request that named an unknown operation or target, or lacked a fact. It made no execution."
+type Refusal @goModel(model: "interlock/server/activity.Refusal") {
+  "Its place in the tenant's log."
+  seq: Int!
+  "When it was refused."
+  at: Time!
+  "` + "`" + `INVALID_OPERATION` + "`" + `, ` + "`" + `INVALID_TARGET` + "`" + ` or ` + "`" + `INVALID_CONTEXT` + "`" + `."
+  reason: String!
+  "Why, in plain words."
+  detail: String!
+  "The agent that asked."
+  agent: Requester!
+  "The operation that it named."
+  operation: String!
+  "The name that it gave. Unverified."
+  target: String!
+  "Its reference, or else its idempotency key."
+  reference: String!
+  "Its label for the run that asked."
+  runId: String
+  "The resources that the name fits, if it fits several."
+  candidates: [Candidate!]!
+}
+
+"One of several resources that a name fits."
+type Candidate @goModel(model: "interlock/server/kernel.Candidate") {
+  "The account's name."
+  account: String!
+  "Its full name."
+  name: String!
+  "The provider's id for it."
+  providerId: String!
+}
+
+"A page of refusals."
+type RefusalConnection {
+  "The items, in order."
+  edges: [RefusalEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of refusals."
+type RefusalEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Refusal!
+}
+`, BuiltIn: false},
 	{Name: "../schema/tenants.graphqls", Input: `extend type Query {
   "The caller's tenant and its settings."
   tenant: Tenant! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
@@ -2143,6 +2402,24 @@ func (ec *executionContext) childFields_ActivityChoices(ctx context.Context, fie
 	return nil, fmt.Errorf("no field named %q was found under type ActivityChoices", field.Name)
 }
 
+func (ec *executionContext) childFields_ActivityCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_ActivityCount_at(ctx, field)
+	case "agent":
+		return ec.fieldContext_ActivityCount_agent(ctx, field)
+	case "action":
+		return ec.fieldContext_ActivityCount_action(ctx, field)
+	case "state":
+		return ec.fieldContext_ActivityCount_state(ctx, field)
+	case "rule":
+		return ec.fieldContext_ActivityCount_rule(ctx, field)
+	case "count":
+		return ec.fieldContext_ActivityCount_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ActivityCount", field.Name)
+}
+
 func (ec *executionContext) childFields_Agent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2345,6 +2622,66 @@ func (ec *executionContext) childFields_BundleFile(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type BundleFile", field.Name)
 }
 
+func (ec *executionContext) childFields_Candidate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "account":
+		return ec.fieldContext_Candidate_account(ctx, field)
+	case "name":
+		return ec.fieldContext_Candidate_name(ctx, field)
+	case "providerId":
+		return ec.fieldContext_Candidate_providerId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Candidate", field.Name)
+}
+
+func (ec *executionContext) childFields_Charge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "executionId":
+		return ec.fieldContext_Charge_executionId(ctx, field)
+	case "ref":
+		return ec.fieldContext_Charge_ref(ctx, field)
+	case "state":
+		return ec.fieldContext_Charge_state(ctx, field)
+	case "action":
+		return ec.fieldContext_Charge_action(ctx, field)
+	case "target":
+		return ec.fieldContext_Charge_target(ctx, field)
+	case "agent":
+		return ec.fieldContext_Charge_agent(ctx, field)
+	case "reference":
+		return ec.fieldContext_Charge_reference(ctx, field)
+	case "approved":
+		return ec.fieldContext_Charge_approved(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Charge_createdAt(ctx, field)
+	case "confirmedAt":
+		return ec.fieldContext_Charge_confirmedAt(ctx, field)
+	case "stopsCountingAt":
+		return ec.fieldContext_Charge_stopsCountingAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Charge", field.Name)
+}
+
+func (ec *executionContext) childFields_ChargeConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_ChargeConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ChargeConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChargeConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ChargeEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ChargeEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ChargeEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChargeEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_Checkpoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "origin":
@@ -2495,6 +2832,8 @@ func (ec *executionContext) childFields_Execution(ctx context.Context, field gra
 		return ec.fieldContext_Execution_command(ctx, field)
 	case "lastLookup":
 		return ec.fieldContext_Execution_lastLookup(ctx, field)
+	case "limits":
+		return ec.fieldContext_Execution_limits(ctx, field)
 	case "actionType":
 		return ec.fieldContext_Execution_actionType(ctx, field)
 	case "rules":
@@ -2749,6 +3088,74 @@ func (ec *executionContext) childFields_IssuedToken(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type IssuedToken", field.Name)
 }
 
+func (ec *executionContext) childFields_Limit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Limit_id(ctx, field)
+	case "actions":
+		return ec.fieldContext_Limit_actions(ctx, field)
+	case "scope":
+		return ec.fieldContext_Limit_scope(ctx, field)
+	case "windowSeconds":
+		return ec.fieldContext_Limit_windowSeconds(ctx, field)
+	case "max":
+		return ec.fieldContext_Limit_max(ctx, field)
+	case "countExecutions":
+		return ec.fieldContext_Limit_countExecutions(ctx, field)
+	case "review":
+		return ec.fieldContext_Limit_review(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Limit", field.Name)
+}
+
+func (ec *executionContext) childFields_LimitHeadroom(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "limit":
+		return ec.fieldContext_LimitHeadroom_limit(ctx, field)
+	case "used":
+		return ec.fieldContext_LimitHeadroom_used(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LimitHeadroom", field.Name)
+}
+
+func (ec *executionContext) childFields_LimitPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_LimitPoint_at(ctx, field)
+	case "used":
+		return ec.fieldContext_LimitPoint_used(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LimitPoint", field.Name)
+}
+
+func (ec *executionContext) childFields_LimitShare(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "holder":
+		return ec.fieldContext_LimitShare_holder(ctx, field)
+	case "used":
+		return ec.fieldContext_LimitShare_used(ctx, field)
+	case "freesAt":
+		return ec.fieldContext_LimitShare_freesAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LimitShare", field.Name)
+}
+
+func (ec *executionContext) childFields_LimitUsage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "limit":
+		return ec.fieldContext_LimitUsage_limit(ctx, field)
+	case "space":
+		return ec.fieldContext_LimitUsage_space(ctx, field)
+	case "used":
+		return ec.fieldContext_LimitUsage_used(ctx, field)
+	case "shares":
+		return ec.fieldContext_LimitUsage_shares(ctx, field)
+	case "history":
+		return ec.fieldContext_LimitUsage_history(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LimitUsage", field.Name)
+}
+
 func (ec *executionContext) childFields_Need(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "count":
@@ -2833,6 +3240,52 @@ func (ec *executionContext) childFields_PolicyTestResult(ctx context.Context, fi
 		return ec.fieldContext_PolicyTestResult_explanation(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PolicyTestResult", field.Name)
+}
+
+func (ec *executionContext) childFields_Refusal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "seq":
+		return ec.fieldContext_Refusal_seq(ctx, field)
+	case "at":
+		return ec.fieldContext_Refusal_at(ctx, field)
+	case "reason":
+		return ec.fieldContext_Refusal_reason(ctx, field)
+	case "detail":
+		return ec.fieldContext_Refusal_detail(ctx, field)
+	case "agent":
+		return ec.fieldContext_Refusal_agent(ctx, field)
+	case "operation":
+		return ec.fieldContext_Refusal_operation(ctx, field)
+	case "target":
+		return ec.fieldContext_Refusal_target(ctx, field)
+	case "reference":
+		return ec.fieldContext_Refusal_reference(ctx, field)
+	case "runId":
+		return ec.fieldContext_Refusal_runId(ctx, field)
+	case "candidates":
+		return ec.fieldContext_Refusal_candidates(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Refusal", field.Name)
+}
+
+func (ec *executionContext) childFields_RefusalConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_RefusalConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_RefusalConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RefusalConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_RefusalEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_RefusalEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_RefusalEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RefusalEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_Requester(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

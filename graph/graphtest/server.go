@@ -16,6 +16,7 @@ import (
 	"interlock/integrations/httpconnector"
 	"interlock/integrations/mockprovider"
 	"interlock/server/accounts"
+	"interlock/server/activity"
 	"interlock/server/auditlog"
 	"interlock/server/execute"
 	"interlock/server/keyring"
@@ -63,6 +64,7 @@ func Start(t *testing.T) *Server {
 	s.URL = s.serve(mux)
 	s.PublicURL = s.URL
 	s.Gateway = execute.New(seq, db.New(s.DB), connectors, ring, s.URL)
+	s.Sequencer, s.Changes = seq, activity.NewChanges(t.Context(), db.New(s.Reads))
 	sessions, err := signin.New(s.DB, s.URL)
 	s.must(err)
 	sessions.Routes(mux)

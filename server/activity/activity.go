@@ -93,7 +93,7 @@ func (r Reader) list(ctx context.Context, by identity.Principal, params db.Activ
 	if err := expiring.Wait(); err != nil {
 		return nil, err
 	}
-	return r.fetch(ctx, by, params)
+	return r.search(ctx, by, params)
 }
 
 // visibleSpaces returns the spaces whose executions someone sees. None means all.

@@ -45,19 +45,18 @@ func (r Reader) Executions(ctx context.Context, by identity.Principal, f Filter,
 		params.Search = search
 	}
 	params.Before, params.Size = before, size
-	params.Action, params.NeedsAttention, params.Since, params.Until = f.Action, f.NeedsAttention, f.Since, f.Until
+	params.Action, params.NeedsAttention = f.Action, f.NeedsAttention
+	if err := r.between(ctx, by.TenantID, f.Since, f.Until, &params); err != nil {
+		return nil, err
+	}
 	for _, state := range f.States {
 		params.States = append(params.States, upper(state))
 	}
 	if params.SpaceID, err = r.spaceID(ctx, by, f.Space); err != nil {
 		return nil, err
 	}
-	if f.Agent != "" {
-		agent, err := names.Agent(ctx, r.Queries, by.TenantID, f.Agent)
-		if err != nil {
-			return nil, err
-		}
-		params.AgentID = &agent.ID
+	if params.AgentID, err = r.agentID(ctx, by, f.Agent); err != nil {
+		return nil, err
 	}
 	return r.list(ctx, by, params)
 }
@@ -79,6 +78,15 @@ func (r Reader) spaceID(ctx context.Context, by identity.Principal, ref string) 
 		var space db.Space
 		space, err = names.Space(ctx, r.Queries, by.TenantID, ref)
 		id = &space.ID
+	}
+	return id, err
+}
+
+func (r Reader) agentID(ctx context.Context, by identity.Principal, ref string) (id *uuid.UUID, err error) {
+	if ref != "" {
+		var agent db.Agent
+		agent, err = names.Agent(ctx, r.Queries, by.TenantID, ref)
+		id = &agent.ID
 	}
 	return id, err
 }

@@ -72,6 +72,24 @@ func FromContext(ctx context.Context) (Principal, bool) {
 	return p, ok
 }
 
+type recheckKey struct{}
+
+// WithRecheck returns a context that can authenticate its caller again.
+func WithRecheck(ctx context.Context, recheck func() (Principal, error)) context.Context {
+	return context.WithValue(ctx, recheckKey{}, recheck)
+}
+
+// StillValid reports whether a long request's caller could make it again now, with the same roles.
+func StillValid(ctx context.Context) bool {
+	recheck, ok := ctx.Value(recheckKey{}).(func() (Principal, error))
+	if !ok {
+		return false
+	}
+	then, _ := FromContext(ctx)
+	now, err := recheck()
+	return err == nil && slices.Equal(now.Roles, then.Roles)
+}
+
 // RolesOf returns stored roles in their own type.
 func RolesOf(stored []string) []Role {
 	roles := make([]Role, len(stored))

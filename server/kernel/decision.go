@@ -50,6 +50,22 @@ type Decision struct {
 	WrongPath bool `json:"wrong_path,omitzero"`
 }
 
+// Chief returns the id of the one rule or limit that best accounts for the effect, if any does.
+func (d *Decision) Chief() string {
+	switch limit, limited := d.Reason.Limit(); {
+	case limited:
+		return limit
+	case len(d.Blocking) > 0:
+		return d.Blocking[0]
+	case len(d.Needs) > 0:
+		return d.Needs[0].Rule + d.Needs[0].Limit
+	case d.Effect == Eligible:
+		return d.Rules[0]
+	default:
+		return ""
+	}
+}
+
 // Need is a demand for approval, by a rule or by a review limit.
 type Need struct {
 	Count int    `json:"count"`

@@ -126,10 +126,15 @@ func (m *meter) roll(l *Ledger) {
 	}
 }
 
-// count adds a charge to the totals, or takes it out. A review limit is about
+// Counts reports whether a limit counts a charge. A review limit is about
 // unattended actions, so it passes over approved ones.
+func Counts(limit *policy.Limit, p *Profile) bool {
+	return (!limit.Review || !p.Approved) && limit.Covers(p.Action, p.Facts)
+}
+
+// count adds a charge to the totals, or takes it out.
 func (m *meter) count(e entry, by int) {
-	if m.limit.Review && e.profile.Approved || !m.limit.Covers(e.profile.Action, e.profile.Facts) {
+	if !Counts(m.limit, e.profile) {
 		return
 	}
 	for holder := range holders(m.limit.Scope, e.profile) {

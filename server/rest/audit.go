@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -17,12 +16,8 @@ import (
 	"interlock/server/identity"
 )
 
-const (
-	// maxExports is how many downloads a replica serves at once.
-	maxExports = 4
-	// exportStall is how long a download may make no progress.
-	exportStall = time.Minute
-)
+// maxExports is how many downloads a replica serves at once.
+const maxExports = 4
 
 // Audit serves the log.
 type Audit struct {
@@ -84,43 +79,9 @@ func (a *Audit) export(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Set("Content-Type", "application/jsonl")
 	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="interlock-%d-%d.jsonl"`, x.First, x.Last))
 	if r.Method == http.MethodGet {
-		a.stream(w, r, x)
+		stream(a.Serving, w, r, x.Write)
 	}
 	return nil
-}
-
-// stream breaks the connection on failure, so that no client takes a part for the whole.
-func (a *Audit) stream(w http.ResponseWriter, r *http.Request, x *auditlog.Export) {
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	out := download{ctx: ctx, w: w, control: http.NewResponseController(w)}
-	defer context.AfterFunc(a.Serving, func() {
-		cancel()
-		_ = out.control.SetWriteDeadline(time.Now())
-	})()
-	_ = out.control.Flush() // If the caller has gone, the first write says so.
-	if err := x.Write(ctx, out); err != nil {
-		slog.WarnContext(ctx, "an export ended early", "request_id", w.Header().Get("X-Request-Id"), "error", err)
-		panic(http.ErrAbortHandler)
-	}
-}
-
-// download is a response that may take any time, as long as it keeps moving.
-type download struct {
-	ctx     context.Context
-	w       io.Writer
-	control *http.ResponseController
-}
-
-func (d download) Write(p []byte) (int, error) {
-	if err := d.control.SetWriteDeadline(time.Now().Add(exportStall)); err != nil {
-		return 0, err
-	}
-	// This comes second, or the new deadline could undo the one that shutdown set.
-	if err := d.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return d.w.Write(p)
 }
 
 func parseExport(query url.Values) (r auditlog.Range, since int64, err error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"interlock/db"
+	"interlock/server/activity"
 	"interlock/server/execute"
 	"interlock/server/facts"
 	"interlock/server/fault"
@@ -24,11 +25,12 @@ var openAPI []byte
 
 // API is what the routes call.
 type API struct {
-	Gateway *execute.Gateway
-	DB      sequencer.Database
-	Queries *db.Queries
-	Signals *facts.Intake
-	Audit   Audit
+	Gateway  *execute.Gateway
+	DB       sequencer.Database
+	Queries  *db.Queries
+	Activity activity.Reader
+	Signals  *facts.Intake
+	Audit    Audit
 	// People puts a signed-in person into a request's context.
 	People func(http.Handler) http.Handler
 	// Ready describes a gateway that can serve, or says why it cannot.
@@ -68,6 +70,7 @@ func (a *API) Routes(mux *http.ServeMux) {
 
 		"/api/console/v1/executions/{id}/reconcile": a.People(method(http.MethodPost, a.reconcile)),
 		"/api/console/v1/inventory/import":          a.People(method(http.MethodPost, a.importFile)),
+		"/api/console/v1/executions.csv":            a.People(method(http.MethodGet, a.executionsCSV)),
 	}
 	for path, h := range byPath {
 		mux.Handle(path, h)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -79,6 +80,15 @@ func (s *Sequencer) Standing(caller Caller) (agent *kernel.Agent, bundle *policy
 		return Result{}, err
 	}})
 	return agent, bundle, err
+}
+
+// Inspect shows a tenant's kernel as it is now. Admission waits meanwhile, and look must change nothing.
+func (s *Sequencer) Inspect(tenant uuid.UUID, look func(k *kernel.Kernel, now time.Time)) error {
+	_, err := s.do(tenant, &job{sheddable: true, run: func(b *batch) (Result, error) {
+		look(b.kernel, b.Now)
+		return Result{}, nil
+	}})
+	return err
 }
 
 func expire(execution uuid.UUID) *job {

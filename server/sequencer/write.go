@@ -156,6 +156,7 @@ func addPlanColumns(c *db.ExecutionInsertManyParams, r *row) {
 	c.Paths = append(c.Paths, string(plan.Path))
 	c.Targets = append(c.Targets, plan.Facts.Resource.Name)
 	c.Labels = append(c.Labels, plan.Request.Label())
+	c.Rules = append(c.Rules, r.Decision.Chief())
 	c.ApprovalIds = append(c.ApprovalIds, approval)
 }
 

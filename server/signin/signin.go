@@ -65,7 +65,8 @@ func (s *Sessions) Authenticate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch caller, err := s.caller(r); {
 		case err == nil:
-			next.ServeHTTP(w, r.WithContext(identity.NewContext(r.Context(), caller)))
+			ctx := identity.WithRecheck(identity.NewContext(r.Context(), caller), func() (identity.Principal, error) { return s.caller(r) })
+			next.ServeHTTP(w, r.WithContext(ctx))
 		case fault.Is(err, fault.InvalidCredentials):
 			next.ServeHTTP(w, r)
 		default:

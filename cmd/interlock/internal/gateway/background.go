@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"interlock/server/activity"
 )
 
 // sweep is idempotent work that every replica repeats.
@@ -20,6 +22,7 @@ func (g *Gateway) sweeps() []sweep {
 		{"expiry", 250 * time.Millisecond, g.sequencer.ExpireDue},
 		{"recovery", 500 * time.Millisecond, g.execute.Recover},
 		{"checkpoints", time.Second, g.log.Sweep},
+		{"tallies", time.Second, func(ctx context.Context) error { return activity.Tally(ctx, g.DB) }},
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"interlock/db"
 	"interlock/server/facts"
+	"interlock/server/impact"
 )
 
 // tidy is the job that deletes rows which nothing will read again. One replica runs it.
@@ -33,18 +34,31 @@ func (t *tidier) Work(ctx context.Context, _ *river.Job[tidy]) error {
 	return errors.Join(t.q.RecoveryPrune(ctx), facts.PruneSignals(ctx, t.q))
 }
 
+// sampleLimits is the job that notes how full each limit is.
+type sampleLimits struct{}
+
+func (sampleLimits) Kind() string { return "sample_limits" }
+
+func (g *Gateway) sampleLimits(ctx context.Context, _ *river.Job[sampleLimits]) error {
+	return impact.Reader{Queries: db.New(g.DB), Sequencer: g.sequencer}.Sample(ctx)
+}
+
+// every repeats a job. A run that fails is not tried again, since the next will come.
+func every(interval time.Duration, job river.JobArgs) *river.PeriodicJob {
+	return river.NewPeriodicJob(river.PeriodicInterval(interval), func() (river.JobArgs, *river.InsertOpts) {
+		return job, &river.InsertOpts{MaxAttempts: 1}
+	}, &river.PeriodicJobOpts{RunOnStart: true})
+}
+
 func (g *Gateway) jobs() (*river.Client[pgx.Tx], error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &tidier{q: db.New(g.DB)})
+	river.AddWorker(workers, river.WorkFunc(g.sampleLimits))
 	return river.NewClient(riverpgxv5.New(g.DB), &river.Config{
-		Logger:  slog.New(warningsOnly{slog.Default().Handler()}),
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}},
-		Workers: workers,
-		PeriodicJobs: []*river.PeriodicJob{
-			river.NewPeriodicJob(river.PeriodicInterval(tidyEvery), func() (river.JobArgs, *river.InsertOpts) {
-				return tidy{}, &river.InsertOpts{MaxAttempts: 1}
-			}, &river.PeriodicJobOpts{RunOnStart: true}),
-		},
+		Logger:       slog.New(warningsOnly{slog.Default().Handler()}),
+		Queues:       map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}},
+		Workers:      workers,
+		PeriodicJobs: []*river.PeriodicJob{every(tidyEvery, tidy{}), every(30*time.Second, sampleLimits{})},
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	console "interlock/console-spa"
 	"interlock/db"
 	"interlock/graph"
+	"interlock/server/activity"
 	"interlock/server/facts"
 	"interlock/server/fault"
 	"interlock/server/rest"
@@ -24,9 +25,11 @@ func (g *Gateway) routes(serving context.Context) (http.Handler, error) {
 	sessions.Routes(mux)
 	api := &rest.API{Gateway: g.execute, DB: g.DB, Queries: db.New(g.DB), Signals: facts.NewIntake(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
 	api.Audit = rest.Audit{Log: g.log, Serving: serving}
+	api.Activity = activity.Reader{Queries: db.New(g.reads), Gateway: g.execute}
 	api.Routes(mux)
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
 		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, Log: g.log, PublicURL: g.PublicURL,
+		Sequencer: g.sequencer, Changes: activity.NewChanges(serving, db.New(g.reads)),
 	})))
 	mux.Handle("/", console.Handler())
 	return mux, nil

@@ -1,0 +1,44 @@
+-- These find the numbers of a page of executions through an index, for ActivityPage to read.
+
+-- ActivityNumberAt is the number of the first execution made at or after a time.
+-- name: ActivityNumberAt :one
+SELECT first_execution_at(@tenant_id, @moment::timestamptz)::bigint;
+
+-- ActivityFindByFacets steps through the index to each combination that exists.
+-- name: ActivityFindByFacets :many
+WITH RECURSIVE facets AS (
+    (SELECT x.space_id, x.agent_id, x.action, x.state FROM executions x WHERE x.tenant_id = @tenant_id
+        ORDER BY x.space_id, x.agent_id, x.action, x.state LIMIT 1)
+    UNION ALL
+    SELECT following.space_id, following.agent_id, following.action, following.state FROM facets CROSS JOIN LATERAL (
+        SELECT y.space_id, y.agent_id, y.action, y.state FROM executions y
+        WHERE y.tenant_id = @tenant_id
+            AND (y.tenant_id, y.space_id, y.agent_id, y.action, y.state, y.number) > (@tenant_id, facets.space_id, facets.agent_id, facets.action, facets.state, 9223372036854775807)
+        ORDER BY y.space_id, y.agent_id, y.action, y.state LIMIT 1
+    ) following
+)
+SELECT newest.number FROM facets f CROSS JOIN LATERAL (
+    -- Ordering by state too means that no other index can serve this.
+    SELECT e.number FROM executions e
+    WHERE e.tenant_id = @tenant_id AND e.space_id = f.space_id AND e.agent_id = f.agent_id AND e.action = f.action
+        AND e.state BETWEEN f.state AND f.state AND e.number < @high::bigint
+    ORDER BY e.state DESC, e.number DESC LIMIT @size
+) newest
+WHERE (coalesce(cardinality(@spaces::uuid[]), 0) = 0 OR f.space_id = ANY (@spaces::uuid[]))
+    AND (sqlc.narg(agent_id)::uuid IS NULL OR f.agent_id = sqlc.narg(agent_id))
+    AND (@only_action::text = '' OR f.action = @only_action)
+    AND (coalesce(cardinality(@states::text[]), 0) = 0 OR f.state = ANY (@states::text[]))
+ORDER BY newest.number DESC LIMIT @size;
+
+-- ActivityFindByName orders by whole keys, so that only the index of each name can serve it.
+-- name: ActivityFindByName :many
+SELECT found.number FROM (
+    (SELECT t.number FROM executions t
+    WHERE t.tenant_id = @tenant_id AND lower(split_part(t.target, '.', 1)) BETWEEN lower(split_part(@search::text, '.', 1)) AND lower(split_part(@search::text, '.', 1))
+        AND t.number < @high::bigint
+    ORDER BY lower(split_part(t.target, '.', 1)) DESC, t.number DESC LIMIT @size)
+    UNION
+    (SELECT r.number FROM executions r
+    WHERE r.tenant_id = @tenant_id AND r.reference BETWEEN @search::text AND @search::text AND r.number < @high::bigint
+    ORDER BY r.reference DESC, r.number DESC LIMIT @size)
+) found ORDER BY found.number DESC LIMIT @size;
