@@ -21,14 +21,27 @@ export function describe({ role, privilegeClass, environment, criticality }: Omi
   ];
 }
 
+export function TargetInBrief({ inventory }: { inventory: Omit<Inventory, "tags"> }) {
+  const values = describe(inventory).map(({ value }) => value);
+  return (
+    <>
+      {values.slice(0, 2).filter(Boolean).join(", ")} {values.includes(null) && <Badge tone="warn">Unknown facts</Badge>}
+    </>
+  );
+}
+
 export function UnknownFacts({ execution }: { execution: Whole }) {
-  return describe(execution.facts.resource.inventory)
-    .filter(({ value }) => value === null)
-    .map(({ name, risk }) => (
-      <Notice key={name} tone="warn">
-        <b className="font-semibold">{name} is unknown.</b> {risk}
-      </Notice>
-    ));
+  const unknown = describe(execution.facts.resource.inventory).filter(({ value }) => value === null);
+  if (unknown.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      {unknown.map(({ name, risk }) => (
+        <p key={name}>
+          <b className="font-semibold">{name} is unknown.</b> {risk}
+        </p>
+      ))}
+    </Notice>
+  );
 }
 
 function Sourced({ from, at, children }: { from: string; at: string; children: ReactNode }) {
@@ -78,8 +91,10 @@ export function Facts({
             <Details
               rows={[
                 ["Signal", signal.verdict],
+                ["Kind", signal.capability],
                 ["Confidence", `${signal.confidence} of 1000`],
-                ["Producer", signal.producer],
+                ["Producer", `${signal.producer} ${signal.producerVersion}`],
+                ["Received", <Time key="received" at={signal.receivedAt} />],
               ]}
             />
           </Sourced>

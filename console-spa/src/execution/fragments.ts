@@ -18,7 +18,7 @@ export const Whole = graphql(
     actionType { label inverse }
     externalCase { source id url }
     claims { incidentId severity environment role criticality justification }
-    decision { effect blocking }
+    
     rules { id forbid approvals text file line }
     dispatch { outcome tier deadline }
     facts {
@@ -29,7 +29,7 @@ export const Whole = graphql(
         inventory { role privilegeClass environment criticality tags }
       }
       incident { id status severity observedAt source { name } }
-      signals { verdict confidence producer observedAt source { name } }
+      signals { verdict confidence capability producer producerVersion observedAt receivedAt source { name } }
     }
   }
 `,

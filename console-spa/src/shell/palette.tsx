@@ -69,7 +69,7 @@ export default function Palette({ onClose }: { onClose: () => void }) {
             className={item}
             onSelect={() => go({ to: "/activity", search: { open: e.ref } })}
           >
-            <span className="shrink-0 text-muted tabular-nums">{e.ref}</span>
+            <span className="shrink-0 text-muted">{e.ref}</span>
             <span className="flex-1 truncate">{sentence(e)}</span>
             <StateBadge execution={e} />
           </Command.Item>

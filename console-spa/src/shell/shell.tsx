@@ -8,10 +8,10 @@ import { Drawer } from "~/ui/dialog";
 import { Loaded } from "~/ui/page";
 import { useDestinations } from "./navigation";
 import { SearchBox, searching } from "./search";
-import { Brand, Sidebar } from "./sidebar";
+import { Brand, Count, Sidebar } from "./sidebar";
 import { SignIn } from "./sign-in";
 import { StopBanners } from "./stops";
-import { ShellData, ShellQuery } from "./viewer";
+import { ShellData, ShellQuery, useShell } from "./viewer";
 
 /** Everything that needs a sign-in is drawn inside this. */
 export function Shell() {
@@ -55,6 +55,7 @@ function SignedIn() {
 
 function PhoneBar() {
   const [open, setOpen] = useState(false);
+  const { waiting } = useShell();
   const { href } = useLocation();
   // biome-ignore lint/correctness/useExhaustiveDependencies: going anywhere closes the menu
   useEffect(() => setOpen(false), [href]);
@@ -62,7 +63,12 @@ function PhoneBar() {
     <header className="flex h-12 items-center border-b bg-canvas pr-1 pl-4 md:hidden">
       <Brand />
       <Button kind="quiet" icon={Search} aria-label="Search" className="ml-auto" onClick={() => searching.set(true)} />
-      <Button kind="quiet" icon={Menu} aria-label="Menu" onClick={() => setOpen(true)} />
+      <span className="relative">
+        <Button kind="quiet" icon={Menu} aria-label="Menu" onClick={() => setOpen(true)} />
+        <span className="pointer-events-none absolute top-0 right-0">
+          <Count of={waiting.approvals + waiting.attention} />
+        </span>
+      </span>
       {open && (
         <Drawer title="Menu" onClose={() => setOpen(false)}>
           <Sidebar />

@@ -18,6 +18,16 @@ export function Brand() {
   );
 }
 
+export function Count({ of }: { of: number }) {
+  if (of === 0) return null;
+  return (
+    <span className="ml-auto whitespace-nowrap rounded-full bg-warn-soft px-1.5 font-medium text-warn text-xs tabular-nums">
+      {of > 99 ? "99+" : of}
+      <span className="sr-only"> waiting for a person</span>
+    </span>
+  );
+}
+
 /** The same in the desktop's sidebar and the phone's menu. */
 export function Sidebar() {
   const { waiting } = useShell();
@@ -37,12 +47,7 @@ export function Sidebar() {
             className={`${row} font-medium hover:bg-subtle aria-[current]:bg-subtle aria-[current]:text-ink`}
           >
             <Icon size={15} aria-hidden /> {label}
-            {count && waiting[count] > 0 && (
-              <span className="ml-auto rounded-full bg-warn-soft px-2 text-warn text-xs tabular-nums">
-                {waiting[count] > 99 ? "99+" : waiting[count]}
-                <span className="sr-only"> waiting for a person</span>
-              </span>
-            )}
+            {count && <Count of={waiting[count]} />}
           </Link>
         ))}
       </nav>

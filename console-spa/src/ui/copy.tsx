@@ -12,7 +12,7 @@ async function copy(text: string, what: string) {
   }
 }
 
-/** The start of an id or hash. One click copies all of it. */
+/** The two ends of an id or hash. One click copies all of it. */
 export function CopyId({ value, what = "id" }: { value: string; what?: string }) {
   return (
     <button
@@ -22,7 +22,7 @@ export function CopyId({ value, what = "id" }: { value: string; what?: string })
       className="relative inline-flex items-center gap-1.5 font-mono text-muted text-xs hover:text-ink"
     >
       <span className="sr-only">Copy the {what}</span>
-      {value.length > 16 ? `${value.slice(0, 13)}…` : value}
+      {value.length > 16 ? `${value.slice(0, 8)}…${value.slice(-4)}` : value}
       <Copy size={12} aria-hidden />
     </button>
   );

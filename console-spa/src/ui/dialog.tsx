@@ -1,17 +1,18 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ReactElement, type ReactNode, useState } from "react";
+import { type ReactElement, type ReactNode, useRef, useState } from "react";
 import { Button } from "./button";
 import { Form, Submit, type Values } from "./form";
 
 type Props = { title: ReactNode; about?: ReactNode; children?: ReactNode };
 
 const shapes = {
-  dialog: "inset-x-3 top-4 mx-auto max-h-[calc(100dvh-2rem)] max-w-lg md:top-[10dvh] md:max-h-[84dvh]",
+  dialog: "inset-x-3 top-4 mx-auto max-h-[calc(100dvh-2rem)] max-w-lg md:top-[6dvh] md:max-h-[90dvh]",
   drawer: "inset-y-0 right-0 w-full max-w-2xl max-md:rounded-none md:inset-y-2 md:right-2",
 };
 
 function Panel({ shape, title, about, children }: Props & { shape: keyof typeof shapes }) {
+  const opener = useRef<HTMLElement>(null);
   return (
     <Radix.Portal>
       <Radix.Overlay className="fixed inset-0 z-50 bg-veil motion-safe:animate-appear" />
@@ -19,7 +20,10 @@ function Panel({ shape, title, about, children }: Props & { shape: keyof typeof 
         className={`floating fixed flex flex-col gap-5 overflow-y-auto p-4 outline-none md:p-6 ${shapes[shape]}`}
         // A stray click must not throw away a half-filled form, or a secret that is shown once.
         onInteractOutside={(event) => shape === "dialog" && event.preventDefault()}
+        onCloseAutoFocus={() => opener.current?.focus()}
         onOpenAutoFocus={(event) => {
+          opener.current = document.activeElement as HTMLElement;
+          // A drawer is for reading, so it starts on itself and not on a button that acts.
           if (shape === "dialog") return;
           event.preventDefault();
           (event.target as HTMLElement).focus();

@@ -15,12 +15,13 @@ export function Page({ title, about, actions, children }: Props) {
   return (
     <div className="mx-auto flex max-w-6xl flex-col gap-6 p-4 md:p-8">
       <DocumentTitle>{title}</DocumentTitle>
-      <header className="flex flex-wrap items-start justify-between gap-3">
+      <header className="flex items-start justify-between gap-3">
+        {" "}
         <div className="min-w-0">
           <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
           {about && <p className="mt-0.5 text-muted">{about}</p>}
         </div>
-        {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
+        {actions && <div className="flex shrink-0 gap-2 max-md:flex-col">{actions}</div>}
       </header>
       {children}
     </div>
@@ -30,7 +31,7 @@ export function Page({ title, about, actions, children }: Props) {
 export function Section({ title, about, actions, children }: Props) {
   return (
     <section className="flex min-w-0 flex-col gap-2">
-      <div className="flex items-end justify-between gap-3">
+      <div className="flex items-center justify-between gap-3">
         <div>
           <h2 className="font-semibold text-base">{title}</h2>
           {about && <p className="text-muted">{about}</p>}

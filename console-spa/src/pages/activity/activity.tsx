@@ -28,7 +28,7 @@ const Executions = graphql(
 );
 
 const columns: Column<Summary>[] = [
-  { header: "Id", cell: (e) => <span className="whitespace-nowrap tabular-nums">{e.ref}</span> },
+  { header: "Id", cell: (e) => <span className="whitespace-nowrap">{e.ref}</span> },
   {
     header: "Request",
     place: "main",

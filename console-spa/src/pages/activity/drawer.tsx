@@ -81,9 +81,7 @@ function Story({ execution: e }: ResultOf<typeof One>) {
       </div>
       {e.rules.length > 0 && (
         <Section title="Rules that matched">
-          <div>
-            <Rules rules={e.rules} />
-          </div>
+          <Rules rules={e.rules} />
         </Section>
       )}
       <Section title="Timeline">

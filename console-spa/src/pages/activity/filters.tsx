@@ -49,7 +49,7 @@ function Filter({ name, label, all, options }: { name: string; label: string; al
       aria-label={label}
       value={value}
       options={[{ value: "", label: all }, ...options, ...unlisted]}
-      className={`flex-[1_1_30%] truncate max-md:px-1.5 md:w-32 md:flex-none ${value ? "border-ink" : "text-muted"}`}
+      className={`flex-[1_1_30%] truncate max-md:pl-2 md:w-32 md:flex-none ${value ? "border-ink" : "text-muted"}`}
       onChange={({ target }) => setParams({ [name]: target.value })}
     />
   );

@@ -5,6 +5,15 @@ import { humanize } from "~/words";
 
 export const Step = graphql(`fragment Step on TimelineStep { seq at kind actor transitions note }`);
 
+const kinds: Record<string, string> = {
+  "execution.admitted": "Requested",
+  "execution.joined": "Requested again",
+  "execution.decided": "Reviewed",
+  "execution.resumed": "Came for its grant",
+  "execution.expired": "Deadline passed",
+  "execution.settled": "Outcome recorded",
+};
+
 export function Timeline({ steps }: { steps: ResultOf<typeof Step>[] }) {
   return (
     <ol className="ml-1 flex flex-col gap-3 border-l">
@@ -15,7 +24,7 @@ export function Timeline({ steps }: { steps: ResultOf<typeof Step>[] }) {
         >
           <div className="flex justify-between gap-3 text-muted">
             <p>
-              <span className="font-medium text-ink">{humanize(kind.replace("execution.", ""))}</span>
+              <span className="font-medium text-ink">{kinds[kind] ?? humanize(kind.replace("execution.", ""))}</span>
               {actor && ` · ${actor}`}
             </p>
             <Time at={at} />

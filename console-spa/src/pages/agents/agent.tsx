@@ -1,6 +1,5 @@
 import { OctagonPause } from "lucide-react";
 import { type Enum, graphql, type ResultOf } from "~/api/graphql";
-import { curl, type Example } from "~/credentials/issued";
 import { useStopped } from "~/shell/stops";
 import { useSpaceOptions } from "~/shell/viewer";
 import { Choices, SelectField, TextField, type Values } from "~/ui/form";
@@ -57,15 +56,3 @@ export const agentInput = (values: Values) => ({
   paths: values.checked<Enum<"Path">>("paths"),
   groups: values.list("groups"),
 });
-
-/** The host is left for the reader to fill in: a line that is pasted unread must isolate nothing. */
-export const firstRequest =
-  (agent: Agent): Example =>
-  (secret) => ({
-    about: "Put one of your hosts in place of HOSTNAME. If the rules allow it, this isolates that host.",
-    command: curl("/v1/execute", secret, {
-      operation_ref: agent.paths.includes("EXECUTE") ? "endpoint.isolate" : "gate.endpoint.isolate",
-      target: { kind: "hostname", value: "HOSTNAME" },
-      reference: "TRY-1",
-    }),
-  });

@@ -16,8 +16,9 @@ import { Tags } from "~/ui/state";
 import { Time } from "~/ui/time";
 import { useUrlParams } from "~/url";
 import { humanize } from "~/words";
-import { Agent, AgentFields, AgentState, agentInput, firstRequest } from "./agent";
+import { Agent, AgentFields, AgentState, agentInput } from "./agent";
 import { AgentDrawer } from "./drawer";
+import { FirstRequest } from "./first-request";
 
 const Agents = graphql(
   `
@@ -92,7 +93,11 @@ function NewAgent() {
         <AgentFields />
       </FormDialog>
       {issued && (
-        <IssuedDialog secret={issued.secret} example={firstRequest(issued.agent)} onClose={() => setIssued(undefined)} />
+        <IssuedDialog
+          secret={issued.secret}
+          example={(secret) => <FirstRequest agent={issued.agent} secret={secret} />}
+          onClose={() => setIssued(undefined)}
+        />
       )}
     </>
   );

@@ -13,7 +13,8 @@ import { Details, Loaded } from "~/ui/page";
 import { Tags } from "~/ui/state";
 import { Time } from "~/ui/time";
 import { humanize } from "~/words";
-import { Agent, AgentFields, AgentState, agentInput, firstRequest } from "./agent";
+import { Agent, AgentFields, AgentState, agentInput } from "./agent";
+import { FirstRequest } from "./first-request";
 
 const One = graphql(`query Agent($id: ID!) { agent(id: $id) { ...Agent } }`, [Agent]);
 const Update = graphql(`mutation UpdateAgent($id: ID!, $input: AgentInput!) { updateAgent(id: $id, input: $input) { id } }`);
@@ -42,7 +43,14 @@ export function AgentDrawer({ name, onClose }: { name: string; onClose: () => vo
                 ["Id", <CopyId key="id" value={agent.id} />],
               ]}
             />
-            {admin && <Tokens title="Tokens" kind="AGENT" holder={agent.name} example={firstRequest(agent)} />}
+            {admin && (
+              <Tokens
+                title="Tokens"
+                kind="AGENT"
+                holder={agent.name}
+                example={(secret) => <FirstRequest agent={agent} secret={secret} />}
+              />
+            )}
             {admin && <SigningKeys agent={agent.name} />}
           </>
         )}
@@ -67,6 +75,7 @@ function Controls({ agent }: { agent: Agent }) {
       </FormDialog>
       <StopButton scope="AGENT" subject={name} />
       <Confirm
+        key={verb}
         trigger={<Button>{verb}</Button>}
         verb={verb}
         object={`the agent ${name}`}

@@ -3,14 +3,13 @@ import { Inbox } from "lucide-react";
 import { useState } from "react";
 import { graphql, type ResultOf } from "~/api/graphql";
 import { useLiveList } from "~/api/live";
-import { describe } from "~/execution/facts";
+import { TargetInBrief } from "~/execution/facts";
 import { Summary } from "~/execution/fragments";
 import { StateBadge, sentence } from "~/execution/state";
 import { useShell } from "~/shell/viewer";
 import { Button } from "~/ui/button";
 import { type Column, List } from "~/ui/list";
 import { Empty, Page } from "~/ui/page";
-import { Badge } from "~/ui/state";
 import { useTabs } from "~/ui/tabs";
 import { Countdown, Time } from "~/ui/time";
 import { DecideTogether } from "./together";
@@ -34,16 +33,6 @@ const Approvals = graphql(
 
 export type Approval = ResultOf<typeof Approvals>["list"]["edges"][number]["node"];
 
-function Target({ approval }: { approval: Approval }) {
-  const facts = describe(approval.execution.facts.resource.inventory);
-  const known = facts.slice(0, 2).flatMap(({ value }) => value ?? []);
-  return (
-    <>
-      {known.join(", ")} {facts.some(({ value }) => value === null) && <Badge tone="warn">Unknown facts</Badge>}
-    </>
-  );
-}
-
 const columns: Column<Approval>[] = [
   {
     header: "Request",
@@ -54,7 +43,7 @@ const columns: Column<Approval>[] = [
       </Link>
     ),
   },
-  { header: "Target", cell: (a) => <Target approval={a} /> },
+  { header: "Target", cell: (a) => <TargetInBrief inventory={a.execution.facts.resource.inventory} /> },
   { header: "Held by", cell: (a) => a.needs.map((need) => need.rule ?? need.limit).join(", ") },
   { header: "Agent", place: "wide", cell: (a) => a.execution.agent.name },
   { header: "Asked", place: "wide", cell: (a) => <Time at={a.execution.createdAt} /> },
@@ -120,7 +109,7 @@ export default function Queue() {
         <div className="floating sticky bottom-4 z-20! flex flex-wrap items-center gap-2 self-center p-2 pl-4">
           <span className="font-medium">{chosen.length} selected</span>
           <Button kind="quiet" onClick={() => setTicked(chosen.length < open.length ? open.map((a) => a.id) : [])}>
-            {chosen.length < open.length ? "All" : "Clear"}
+            {chosen.length < open.length ? "Select all" : "Clear"}
           </Button>
           <Button onClick={() => setBatch({ approvals: chosen, approve: false })}>Deny</Button>
           <Button kind="primary" onClick={() => setBatch({ approvals: chosen, approve: true })}>

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { TargetInBrief } from "~/execution/facts";
 import { StateBadge, sentence } from "~/execution/state";
 import { Button } from "~/ui/button";
 import { Dialog } from "~/ui/dialog";
@@ -43,7 +44,9 @@ export function DecideTogether({ approvals, approve, onClose }: Props) {
             <li key={id} className="flex items-start justify-between gap-3 px-3 py-2">
               <div>
                 <p className="font-medium">{sentence(execution)}</p>
-                <p className="text-muted text-xs">{results[id]?.why ?? `${execution.ref}, asked by ${execution.agent.name}`}</p>
+                <p className="text-muted text-xs">
+                  {results[id]?.why ?? <TargetInBrief inventory={execution.facts.resource.inventory} />}
+                </p>
               </div>
               {results[id]?.badge}
             </li>

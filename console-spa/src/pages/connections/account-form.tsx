@@ -43,13 +43,15 @@ function ConnectorFields({ account }: { account?: Account }) {
         onChange={({ target }) => setChosen(target.value)}
         options={Object.entries(connectors).map(([value, { label }]) => ({ value, label }))}
       />
-      {connectors[chosen]?.inputs.map((input) =>
-        input.name.startsWith("secrets.") ? (
-          <TextField key={input.name} {...input} type="password" autoComplete="new-password" />
-        ) : (
-          <TextField key={input.name} {...input} defaultValue={String(account?.settings[keyOf(input.name)] ?? "")} />
-        ),
-      )}
+      <div className="grid gap-4 empty:hidden md:grid-cols-2 md:*:first:col-span-2">
+        {connectors[chosen]?.inputs.map((input) =>
+          input.name.startsWith("secrets.") ? (
+            <TextField key={input.name} {...input} type="password" autoComplete="new-password" />
+          ) : (
+            <TextField key={input.name} {...input} defaultValue={String(account?.settings[keyOf(input.name)] ?? "")} />
+          ),
+        )}
+      </div>
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { ApiError, mutate } from "~/api/client";
 import { graphql } from "~/api/graphql";
-import { curl, type Example } from "~/credentials/issued";
+import { Curl, type Example } from "~/credentials/issued";
 import { SigningKeys } from "~/credentials/signing-keys";
 import { Tokens } from "~/credentials/tokens";
 import { roles, useShell } from "~/shell/viewer";
@@ -15,10 +15,11 @@ const ChangePassword = graphql(
 );
 const SignOutEverywhere = graphql(`mutation SignOutEverywhere { signOutEverywhere }`);
 
-const whoAmI: Example = (secret) => ({
-  about: "This asks the API who you are.",
-  command: curl("/graphql", secret, { query: "{ viewer { email roles } }" }),
-});
+const whoAmI: Example = (secret) => (
+  <Section title="Try it" about="This asks the API who you are.">
+    <Curl path="/graphql" secret={secret} body={{ query: "{ viewer { email roles } }" }} />
+  </Section>
+);
 
 async function changePassword(values: Values) {
   if (values.raw("new") !== values.raw("again")) throw new ApiError("The two do not match.", "INVALID_REQUEST", "again");
