@@ -33,6 +33,7 @@ type ResolverRoot interface {
 	Decision() DecisionResolver
 	Dispatch() DispatchResolver
 	Execution() ExecutionResolver
+	FrozenSignal() FrozenSignalResolver
 	IncidentCoverage() IncidentCoverageResolver
 	InventoryRecord() InventoryRecordResolver
 	Limit() LimitResolver
@@ -1616,6 +1617,12 @@ type FrozenSignal @goModel(model: "interlock/server/kernel.Signal") {
   confidence: Int!
   "The software that sent it."
   producer: String!
+  "That software's version."
+  producerVersion: String!
+  "The kind of statement that it is: ` + "`" + `resource_compromise.v1` + "`" + `."
+  capability: String!
+  "When the gateway received it."
+  receivedAt: Time!
   "The source's id for the observation."
   eventId: String!
   "When it was observed."
@@ -2968,6 +2975,12 @@ func (ec *executionContext) childFields_FrozenSignal(ctx context.Context, field 
 		return ec.fieldContext_FrozenSignal_confidence(ctx, field)
 	case "producer":
 		return ec.fieldContext_FrozenSignal_producer(ctx, field)
+	case "producerVersion":
+		return ec.fieldContext_FrozenSignal_producerVersion(ctx, field)
+	case "capability":
+		return ec.fieldContext_FrozenSignal_capability(ctx, field)
+	case "receivedAt":
+		return ec.fieldContext_FrozenSignal_receivedAt(ctx, field)
 	case "eventId":
 		return ec.fieldContext_FrozenSignal_eventId(ctx, field)
 	case "observedAt":

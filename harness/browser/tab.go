@@ -103,6 +103,12 @@ func (t *Tab) Field(label string) playwright.Locator {
 // Enter types into an input.
 func (t *Tab) Enter(label, text string) error { return t.Field(label).Fill(text) }
 
+// Choose picks one of a select's options.
+func (t *Tab) Choose(label, option string) error {
+	_, err := t.Field(label).SelectOption(playwright.SelectOptionValues{Labels: &[]string{option}})
+	return err
+}
+
 // Sees waits until each of these texts is visible.
 func (t *Tab) Sees(texts ...string) error {
 	for _, text := range texts {

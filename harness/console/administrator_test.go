@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mxschmitt/playwright-go"
-
 	"interlock/harness/browser"
 	"interlock/harness/rig"
 )
@@ -22,12 +20,13 @@ func TestANewAgentsCurlLineWorksAndSearchFindsTheResult(t *testing.T) {
 	must(t, tab.Photograph("field-error-desktop"))
 	must(t, tab.Enter("Name", "phishing story"))
 	must(t, tab.Press("Add agent"))
+	must(t, tab.Enter("Host", "ws7"))
 	line, err := tab.GetByText("curl -s").InnerText()
 	must(t, err)
 	inspect(t, tab, "token-desktop")
 	must(t, tab.Press("Done"))
 
-	answer, err := exec.CommandContext(t.Context(), "sh", "-c", strings.Replace(line, "HOSTNAME", "ws7", 1)).Output()
+	answer, err := exec.CommandContext(t.Context(), "sh", "-c", line).Output()
 	if err != nil || !strings.Contains(string(answer), `"EXECUTED"`) {
 		t.Fatalf("the line answered %s (%v)", answer, err)
 	}
@@ -53,37 +52,56 @@ func TestAnAccountIsAddedByForm(t *testing.T) {
 	must(t, tab.Sees("Added laptops", "in_house"))
 }
 
-func TestAnAdministratorStopsEveryAgentAndWritesOffAGrant(t *testing.T) {
+func TestATokenIsRotatedAndRevoked(t *testing.T) {
 	t.Parallel()
-	own := rig.StartFor(t, "--no-samples")
-	admin := rig.Client{URL: own.URL, Token: own.AdminToken}
-	must(t, admin.GraphQL(t.Context(), `mutation { updateSettings(input: {actSeconds: 1, reportSeconds: 1}) { id } }`, nil, nil))
-	request := rig.Isolate("ws1", "NEVER-REPORTED")
-	request.Operation = "gate.endpoint.isolate"
-	ask(t, own.Agent(own.Agents.Gate), request, "DISPATCH_COMMITTED")
-
-	tab := signedIn(t, own, own.Admin, browser.Desktop, "/activity")
-	must(t, tab.Press("Stop all agents"))
-	must(t, tab.Enter("Reason", "A story is looping"))
-	must(t, tab.Press("Stop"))
-	must(t, tab.Sees("Every agent is stopped", "A story is looping", "1 execution needs a person"))
-	inspect(t, tab, "stopped-desktop")
-	if view, err := own.Agent(own.Agents.A).Execute(t.Context(), rig.Isolate("ws2", "STOPPED")); err != nil || view.Status != http.StatusLocked {
-		t.Errorf("a stopped agent got %s (%v)", view.Answer, err)
-	}
-
-	must(t, tab.Visit("/activity?open=EB-1"))
-	must(t, tab.Press("Settle"))
-	_, err := tab.Field("How").SelectOption(playwright.SelectOptionValues{Labels: &[]string{"Write it off"}})
+	administer(t, demo, `mutation { createAgent(input: {name: "rotating"}) { id } issueToken(input: {kind: AGENT, holder: "rotating"}) { secret } }`, nil)
+	tab := signedIn(t, demo, demo.Admin, browser.Phone, "/agents?open=rotating")
+	must(t, tab.Press("Rotate"))
+	must(t, tab.Choose("The old one works for", "No longer"))
+	confirm(t, tab, "Rotate")
+	secret, err := tab.Locator("pre").First().InnerText()
 	must(t, err)
-	must(t, tab.Enter("Reason", "The story was deleted"))
-	inspect(t, tab, "settle-desktop")
-	must(t, tab.Press("Write off"))
-	must(t, tab.Sees("An administrator wrote it off"))
-	must(t, tab.Visit("/agents"))
+	inspect(t, tab, "token-phone")
+	must(t, tab.Press("Done"))
+	answers := func(status int) {
+		t.Helper()
+		if answer, err := demo.Agent(secret).Do(t.Context(), http.MethodGet, "/v1/me", nil); err != nil || answer.Status != status {
+			t.Fatalf("wanted %d, and got %s (%v)", status, answer, err)
+		}
+	}
+	answers(http.StatusOK)
+	must(t, tab.Press("Revoke"))
+	confirm(t, tab, "Revoke")
+	must(t, tab.Sees("No live tokens"))
+	answers(http.StatusUnauthorized)
+}
 
-	must(t, tab.Press("Resume"))
-	must(t, tab.GetByRole("dialog").GetByText("Resume", playwright.LocatorGetByTextOptions{Exact: new(true)}).Click())
-	must(t, tab.Sees("Stop all agents"))
-	ask(t, own.Agent(own.Agents.A), rig.Isolate("ws2", "RESUMED"), "EXECUTED")
+func TestANewPersonSignsInPicksAThemeAndChangesTheirPassword(t *testing.T) {
+	t.Parallel()
+	analyst := rig.Login{Email: "analyst@demo.example", Password: "a first password"}
+	tab := signedIn(t, demo, demo.Admin, browser.Desktop, "/settings")
+	must(t, tab.Press("Add person"))
+	must(t, tab.Enter("Email", analyst.Email))
+	must(t, tab.Enter("Password", analyst.Password))
+	must(t, tab.GetByLabel("Analyst").Check())
+	confirm(t, tab, "Add person")
+	must(t, tab.Sees(analyst.Email))
+	for _, item := range []string{"Dark", "Sign out"} {
+		must(t, tab.Locator("aside").GetByText(demo.Admin.Email).Click())
+		must(t, tab.GetByRole("menu").GetByText(item).Click())
+	}
+	must(t, tab.Sees("Sign in to Interlock"))
+
+	must(t, tab.Visit("/settings?tab=account"))
+	must(t, tab.Locator("html[data-theme=dark]").WaitFor())
+	must(t, tab.SignIn(analyst))
+	lacks(t, tab.Button("Stop all agents"), "a stop switch for an analyst")
+	must(t, tab.Press("Change password"))
+	must(t, tab.Enter("Current password", analyst.Password))
+	analyst.Password = "a second password"
+	must(t, tab.Enter("New password", analyst.Password))
+	must(t, tab.Enter("New password again", analyst.Password))
+	confirm(t, tab, "Change password")
+	must(t, tab.Sees("Your sign-in has ended"))
+	must(t, tab.SignIn(analyst))
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/mxschmitt/playwright-go"
+
 	"interlock/harness/browser"
 	"interlock/harness/rig"
 )
@@ -71,9 +73,21 @@ func ask(t *testing.T, agent rig.Agent, request rig.Request, state string) rig.V
 	return view
 }
 
-func lacksButton(t *testing.T, tab *browser.Tab, name string) {
+// administer runs a GraphQL operation as the administrator.
+func administer(t *testing.T, r *rig.Rig, operation string, out any) {
 	t.Helper()
-	if n, err := tab.Button(name).Count(); n != 0 || err != nil {
-		t.Errorf("%d buttons are called %q (%v)", n, name, err)
+	must(t, rig.Client{URL: r.URL, Token: r.AdminToken}.GraphQL(t.Context(), operation, nil, out))
+}
+
+// confirm submits the open dialog, whose button may have the name of the one that opened it.
+func confirm(t *testing.T, tab *browser.Tab, name string) {
+	t.Helper()
+	must(t, tab.Button(name).And(tab.Locator("[role=dialog] [type=submit]")).Click())
+}
+
+func lacks(t *testing.T, found playwright.Locator, what string) {
+	t.Helper()
+	if n, err := found.Count(); n != 0 || err != nil {
+		t.Errorf("the page has %s (%v)", what, err)
 	}
 }

@@ -28,7 +28,7 @@ func TestAReviewerApprovesFromASignedOutPhone(t *testing.T) {
 
 	must(t, tab.Press("Approve"))
 	must(t, tab.Sees("The action was carried out."))
-	lacksButton(t, tab, "Approve")
+	lacks(t, tab.Button("Approve"), "an Approve button")
 	inspect(t, tab, "approved-phone")
 	ask(t, agent, rig.Isolate("srv1", "PAGED"), "EXECUTED")
 }
@@ -37,7 +37,7 @@ func TestAnAdministratorSeesAHeldRequestAndCannotDecide(t *testing.T) {
 	t.Parallel()
 	tab := signedIn(t, demo, demo.Admin, browser.Desktop, "/approvals/EB-5")
 	must(t, tab.Sees("operator2@demo.example", "Only an approver can decide this"))
-	lacksButton(t, tab, "Approve")
+	lacks(t, tab.Button("Approve"), "an Approve button")
 }
 
 func TestSeveralAreDecidedTogetherAndAStalePlanSaysSo(t *testing.T) {
@@ -49,8 +49,7 @@ func TestSeveralAreDecidedTogetherAndAStalePlanSaysSo(t *testing.T) {
 			Token  struct{ ID string }
 		}
 	}
-	admin := rig.Client{URL: demo.URL, Token: demo.AdminToken}
-	must(t, admin.GraphQL(t.Context(), `mutation { issueToken(input: {kind: AGENT, holder: "b"}) { secret token { id } } }`, nil, &issued))
+	administer(t, demo, `mutation { issueToken(input: {kind: AGENT, holder: "b"}) { secret token { id } } }`, &issued)
 	ask(t, demo.Agent(demo.Agents.A), rig.Isolate("srv2", "BATCH-1"), "PENDING_APPROVAL")
 	doomed := ask(t, demo.Agent(issued.IssueToken.Secret), rig.Isolate("srv3", "BATCH-2"), "PENDING_APPROVAL")
 
@@ -59,14 +58,14 @@ func TestSeveralAreDecidedTogetherAndAStalePlanSaysSo(t *testing.T) {
 	must(t, tab.Field("Select Isolate endpoint srv3.demo.example").Check())
 	must(t, tab.Photograph("selected-desktop"))
 	must(t, tab.Press("Approve"))
-	must(t, admin.GraphQL(t.Context(), `mutation($id: ID!) { revokeToken(id: $id) { id } }`, map[string]any{"id": issued.IssueToken.Token.ID}, nil))
+	administer(t, demo, `mutation { revokeToken(id: "`+issued.IssueToken.Token.ID+`") { id } }`, nil)
 	must(t, tab.Press("Approve 2 requests"))
 	must(t, tab.Sees("The action was carried out.", "its token revoked"))
 	inspect(t, tab, "together-desktop")
 
 	must(t, tab.Visit(doomed.ApprovalURL))
 	must(t, tab.Sees("Went stale", "Nothing was done."))
-	lacksButton(t, tab, "Approve")
+	lacks(t, tab.Button("Approve"), "an Approve button")
 }
 
 func TestACallersMarkupShowsAsText(t *testing.T) {
@@ -80,9 +79,7 @@ func TestACallersMarkupShowsAsText(t *testing.T) {
 		must(t, tab.Visit(url))
 		must(t, tab.Sees(reference, justification, "Differs from the facts"))
 		must(t, tab.CheckOverflow())
-		if n, err := tab.Locator("#planted").Count(); n != 0 || err != nil {
-			t.Errorf("%s has %d of the caller's elements (%v)", url, n, err)
-		}
+		lacks(t, tab.Locator("#planted"), "the caller's elements")
 	}
 	must(t, tab.GetByText(justification).ScrollIntoViewIfNeeded())
 	must(t, tab.Photograph("claims-phone"))
@@ -100,7 +97,5 @@ func TestAnEndedSignInResumesOnTheSamePage(t *testing.T) {
 	}
 	must(t, tab.Press("Menu"))
 	inspect(t, tab, "menu-phone")
-	if links, err := tab.GetByRole("link", playwright.PageGetByRoleOptions{Name: "Agents"}).Count(); links != 0 || err != nil {
-		t.Errorf("a reviewer is offered the agents (%v)", err)
-	}
+	lacks(t, tab.GetByRole("link", playwright.PageGetByRoleOptions{Name: "Agents"}), "a link that a reviewer cannot use")
 }
