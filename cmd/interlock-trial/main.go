@@ -20,10 +20,11 @@ type benchCommand struct {
 	Rounds    int           `default:"3" help:"Samples to take of each figure."`
 	Duration  time.Duration `default:"3s" help:"Length of each sample."`
 	Decisions int           `default:"1000000" help:"Size of the history for the evidence benchmark."`
+	Hosts     int           `default:"50000" help:"Size of the fleet for the signals benchmark."`
 }
 
 func (c *benchCommand) Run(ctx context.Context) error {
-	return bench.Run(ctx, c.Names, bench.Options{Binary: c.Binary, Rounds: c.Rounds, Duration: c.Duration, Decisions: c.Decisions, Out: os.Stdout, Progress: os.Stderr})
+	return bench.Run(ctx, c.Names, bench.Options{Binary: c.Binary, Rounds: c.Rounds, Duration: c.Duration, Decisions: c.Decisions, Hosts: c.Hosts, Out: os.Stdout, Progress: os.Stderr})
 }
 
 func main() {

@@ -19,12 +19,14 @@ type Options struct {
 	Rounds    int           // each figure is the median of this many samples
 	Duration  time.Duration // of one sample
 	Decisions int           // in the history that the evidence benchmark makes
+	Hosts     int           // in the fleet of the signals benchmark
 	Out       io.Writer     // for the report
 	Progress  io.Writer
 }
 
 // benchmarks lists them by name. Each starts its own rig and prints its own report.
 var benchmarks = map[string]func(context.Context, Options) error{
+	"signals":   signals,
 	"decisions": decisions,
 	"evidence":  evidence,
 }

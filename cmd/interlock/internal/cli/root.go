@@ -18,11 +18,12 @@ type root struct {
 	LogLevel  slog.Level `default:"info" help:"Least level to log: debug, info, warn or error."`
 	LogFormat string     `default:"text" enum:"text,json" help:"Log as text or json."`
 
-	Demo         demoCommand         `cmd:"" help:"Run a gateway with a mock provider and a sample fleet."`
-	Serve        serveCommand        `cmd:"" help:"Run a gateway."`
-	Migrate      migrateCommand      `cmd:"" help:"Bring the database schema up to date."`
-	Tenant       tenantCommand       `cmd:"" help:"Create tenants."`
-	MockProvider mockProviderCommand `cmd:"" help:"Run a stand-in vendor that speaks the provider protocol."`
+	Demo             demoCommand             `cmd:"" help:"Run a gateway with a mock provider and a sample fleet."`
+	Serve            serveCommand            `cmd:"" help:"Run a gateway."`
+	Migrate          migrateCommand          `cmd:"" help:"Bring the database schema up to date."`
+	Tenant           tenantCommand           `cmd:"" help:"Create tenants."`
+	DefenderProducer defenderProducerCommand `cmd:"" help:"Report Microsoft Defender's risk scores as signals."`
+	MockProvider     mockProviderCommand     `cmd:"" help:"Run a stand-in vendor that speaks the provider protocol."`
 
 	Execution executionCommand `cmd:"" group:"Watch and intervene:" help:"See what agents asked for, and what happened."`
 	Approval  approvalCommand  `cmd:"" group:"Watch and intervene:" help:"See what waits for a person."`
@@ -55,6 +56,9 @@ const (
 	exitUsage  = 2
 )
 
+// needsOperator is a failure that running the command again cannot mend, so it exits as a misuse does.
+type needsOperator struct{ error }
+
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, term *Terminal) int {
 	var cli root
@@ -83,6 +87,9 @@ func Run(ctx context.Context, args []string, term *Terminal) int {
 	slog.SetDefault(cli.logger(term.Err))
 	if err := command.Run(); err != nil {
 		term.fail(err)
+		if _, ok := errors.AsType[needsOperator](err); ok {
+			return exitUsage
+		}
 		return exitFailed
 	}
 	return 0

@@ -81,6 +81,10 @@ func Run(ctx context.Context, o Options) (err error) {
 	running, ctx := errgroup.WithContext(ctx)
 	running.Go(func() error { return g.Serve(ctx) })
 	running.Go(func() error {
+		if o.Samples {
+			d.sendSignals(ctx)
+			running.Go(func() error { d.keepSignalsFresh(ctx); return nil })
+		}
 		if o.Samples && fresh {
 			if err := d.sendSamples(ctx); err != nil && ctx.Err() == nil {
 				return fmt.Errorf("send the sample requests: %w", err)

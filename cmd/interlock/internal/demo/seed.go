@@ -21,6 +21,8 @@ const (
 	endpoints    = "endpoints"
 	identities   = "identities"
 	signalSource = "MDE lab"
+
+	endpointProvider = "mock_crowdstrike"
 )
 
 // seeder is one transaction, so that a seed which fails part-way leaves nothing.
@@ -124,7 +126,7 @@ func (s *seeder) createAccounts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	in := accounts.New{Name: endpoints, Provider: "mock_crowdstrike", ResourceType: policy.Endpoint, Connector: "http", Settings: settings, Secrets: secrets}
+	in := accounts.New{Name: endpoints, Provider: endpointProvider, ResourceType: policy.Endpoint, Connector: "http", Settings: settings, Secrets: secrets}
 	account, err := s.accounts().Create(ctx, s.by, in)
 	if err != nil {
 		return err
