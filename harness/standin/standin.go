@@ -27,7 +27,7 @@ func NewMicrosoft() *Microsoft {
 	return &Microsoft{ServeMux: mux, Entra: entra, Defender: newDefender(mux, entra)}
 }
 
-// Always, given to Fail, is an outage that lasts until Recover.
+// Always is the count that makes Fail last until Recover.
 const Always = math.MaxInt
 
 // Faults counts one service's calls, and fails them on demand.

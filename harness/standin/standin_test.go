@@ -2,6 +2,7 @@ package standin_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"regexp"
@@ -14,10 +15,10 @@ import (
 func list(m *standin.Microsoft, audience, query string) *httptest.ResponseRecorder {
 	app := m.Entra.Register(standin.MachineReadAll)
 	form := url.Values{"grant_type": {"client_credentials"}, "client_id": {app.ClientID}, "client_secret": {app.Secret}, "scope": {audience + "/.default"}}
-	signIn, issued := httptest.NewRequest("POST", "/"+app.TenantID+"/oauth2/v2.0/token", strings.NewReader(form.Encode())), httptest.NewRecorder()
+	signIn, issued := httptest.NewRequest(http.MethodPost, "/"+app.TenantID+"/oauth2/v2.0/token", strings.NewReader(form.Encode())), httptest.NewRecorder()
 	signIn.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	m.ServeHTTP(issued, signIn)
-	request, answer := httptest.NewRequest("GET", "/api/machines?"+query, nil), httptest.NewRecorder()
+	request, answer := httptest.NewRequest(http.MethodGet, "/api/machines?"+query, nil), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+regexp.MustCompile(`"access_token":"(.*?)"`).FindStringSubmatch(issued.Body.String())[1])
 	m.ServeHTTP(answer, request)
 	return answer
