@@ -93,6 +93,7 @@ func verdictFalls(t *trial.T) {
 	s.score(t, windowsID, "None")
 	s.wantFrozen(t, want(t, s.ask(t, corroborated, s.windows, "S7"), "202 PENDING_APPROVAL EB-2"), "None", "no_detection")
 	t.WantAtProvider(s.windows, 1, 1)
+	wantReplay(t, s.Tenant, logKey(t, s.Tenant), nil, 0, "EB-1 ELIGIBLE ELIGIBLE EXECUTED", "EB-2 REQUIRE_APPROVAL REQUIRE_APPROVAL PENDING")
 }
 
 func otherVerdicts(t *trial.T) {

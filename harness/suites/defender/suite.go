@@ -19,7 +19,13 @@ var Suite = trial.Suite{Name: "defender", Cases: func() (func(*trial.T), []trial
 		{ID: "D10", Title: "Source revoked, then approved", Expected: "EB-5; STALE_AUTHORIZATION, INVALIDATED; no dispatch", Needs: []string{"D09"}, Run: s.revokedWhileHeld},
 		{ID: "D11", Title: "Request after revocation", Expected: "503, INVALID_CONTEXT; the producer logs INVALID_SOURCE and exits 2", Needs: []string{"D10"}, Run: s.afterRevocation},
 		{ID: "D12", Title: "Mutations", Expected: "workstation-01 1, workstation-02 1, domain controller 0", Needs: []string{"D11"}, Run: s.mutations},
-		{ID: "D14", Title: "Medium, then None, on one host", Expected: "EXECUTED, then PENDING_APPROVAL", Run: verdictFalls},
+		{ID: "D14", Title: "Medium, then None, on one host", Expected: "EXECUTED, then PENDING_APPROVAL; replay reproduces both, the second as pending", Run: verdictFalls},
 		{ID: "D17", Title: "Verdict High; a verdict with no mapping", Expected: "EXECUTED; 503 INVALID_CONTEXT", Run: otherVerdicts},
+		{ID: "D16", Title: "Replay past informational events", Expected: "Complete, with label events and a kind that replay does not know", Run: replayInformational},
+		// This one stops the gateway, so it comes last.
+		{
+			ID: "D13", Title: "Export from the database, and replay", Needs: []string{"D01", "D03", "D12"}, Run: s.replayFromTheDatabase,
+			Expected: "Complete; two ELIGIBLE and executed, two REQUIRE_APPROVAL and one DENY, not executed; four refusals apart",
+		},
 	}
 }}
