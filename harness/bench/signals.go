@@ -67,9 +67,10 @@ func signals(ctx context.Context, opts Options) (err error) {
 			}
 		}
 	}
-	if err := printSetting(ctx, opts, r); err != nil {
+	if err := printMachine(ctx, opts, r); err != nil {
 		return err
 	}
+	fmt.Fprintf(opts.Out, "Samples   median of %d\n\n", opts.Rounds)
 	table := tabwriter.NewWriter(opts.Out, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "Work\tSignals a second\tTook\tMedian latency of a denial meanwhile")
 	for _, w := range works {
