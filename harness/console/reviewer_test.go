@@ -17,7 +17,7 @@ func TestAReviewerApprovesFromASignedOutPhone(t *testing.T) {
 	tab := signedIn(t, demo, demo.Reviewer, browser.Phone, held.ApprovalURL)
 	must(t, tab.Sees("No other request has named it"))
 
-	for _, text := range []string{"Isolate endpoint srv1.demo.example", "Server in production", "only-workstations-unattended needs one approval", "Can be undone", " left", "Deny"} {
+	for _, text := range []string{"Isolate endpoint srv1.demo.example", "Server in production", "only-workstations-unattended needs one approval", "of 20 remain", "Can be undone", " left", "Deny"} {
 		box, err := tab.GetByText(text).Filter(playwright.LocatorFilterOptions{Visible: new(true)}).First().BoundingBox()
 		must(t, err)
 		if box.Y+box.Height > float64(browser.Phone.Height) {
@@ -88,7 +88,8 @@ func TestACallersMarkupShowsAsText(t *testing.T) {
 func TestAnEndedSignInResumesOnTheSamePage(t *testing.T) {
 	t.Parallel()
 	tab := signedIn(t, demo, demo.Reviewer, browser.Phone, "/activity?q=dc1")
-	must(t, tab.Context().ClearCookies())
+	_, err := tab.Request().Post("/auth/logout")
+	must(t, err)
 	must(t, tab.Sees("Your sign-in has ended"))
 	must(t, tab.SignIn(demo.Reviewer))
 	must(t, tab.Sees("dc1.demo.example"))

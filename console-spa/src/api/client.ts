@@ -18,7 +18,7 @@ const unreachable = () => new ApiError("The gateway does not answer. Check your 
 /** "expired" is a sign-in that ended while the console was open. */
 export const session = createStore<"unknown" | "active" | "none" | "expired">("unknown");
 
-/** Counts the changes made from this tab. Live queries refetch on each. */
+/** Counts changes, made here or heard of. Live queries refetch on each. */
 export const changes = createStore(0);
 
 const client = new Client({ url: "/graphql", exchanges: [fetchExchange], preferGetMethod: false, fetch: send });

@@ -1,21 +1,7 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { type AnyVariables, createRequest, type TypedDocumentNode } from "urql";
-import { type ApiError, changes, query } from "./client";
-
-const pollEvery = 3000;
-
-/** Calls back whenever the gateway's data may have changed. This is the only code that knows how we find out. */
-function onChange(refetch: () => void) {
-  const ifVisible = () => document.hidden || refetch();
-  const timer = setInterval(ifVisible, pollEvery);
-  const unsubscribe = changes.subscribe(refetch);
-  document.addEventListener("visibilitychange", ifVisible);
-  return () => {
-    clearInterval(timer);
-    unsubscribe();
-    document.removeEventListener("visibilitychange", ifVisible);
-  };
-}
+import { onChange } from "./changes";
+import { type ApiError, query } from "./client";
 
 /** With neither field, it is loading. With both, the data is the last that could be fetched. */
 export type Live<Data> = { data?: Data; error?: ApiError };

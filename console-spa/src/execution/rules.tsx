@@ -19,7 +19,7 @@ export function Rules({ rules }: { rules: Rule[] }) {
         .toSorted((a, b) => weight(b) - weight(a))
         .map((rule) => (
           <details key={rule.id} open={weight(rule) === deciding} className="not-last:open:pb-2">
-            <summary className="py-1 text-muted marker:text-edge">
+            <summary className="py-1 text-muted ">
               <span className="font-medium text-ink">{rule.id}</span> {effect(rule)}
               <span className="float-right text-xs max-md:hidden">
                 {rule.file}:{rule.line}

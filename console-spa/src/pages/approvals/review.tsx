@@ -1,5 +1,15 @@
 import { Link, useParams } from "@tanstack/react-router";
-import { ChevronLeft, Crosshair, Hourglass, type LucideIcon, Radar, SlidersHorizontal, TriangleAlert, Undo2 } from "lucide-react";
+import {
+  ChevronLeft,
+  Crosshair,
+  Gauge,
+  Hourglass,
+  type LucideIcon,
+  Radar,
+  SlidersHorizontal,
+  TriangleAlert,
+  Undo2,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { graphql, type ResultOf } from "~/api/graphql";
 import { useLive } from "~/api/live";
@@ -11,7 +21,7 @@ import { Outcome, sentence } from "~/execution/state";
 import { DocumentTitle, Loaded, Section } from "~/ui/page";
 import { Badge } from "~/ui/state";
 import { Countdown, Time } from "~/ui/time";
-import { humanize } from "~/words";
+import { duration, humanize } from "~/words";
 import { Answer } from "./answer";
 import { History } from "./history";
 
@@ -21,7 +31,7 @@ const Review = graphql(
     approval(id: $id) {
       id state planHash expiresAt
       votes { name approve comment at }
-      execution { ...Whole }
+      execution { ...Whole limits { used limit { id max windowSeconds review } } }
     }
   }
 `,
@@ -97,7 +107,7 @@ function Line({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode 
 }
 
 /** One line for each thing that a reviewer weighs. */
-function Glance({ execution, pending }: { execution: Whole; pending: boolean }) {
+function Glance({ execution, pending }: { execution: Approval["execution"]; pending: boolean }) {
   const { facts, actionType, compromise } = execution;
   const [kind, environment, criticality] = describe(facts.resource.inventory).map(({ value }) => value);
   const given = Object.entries(execution.arguments).map(([name, value]) => `${humanize(name)}: ${value}`);
@@ -116,6 +126,15 @@ function Glance({ execution, pending }: { execution: Whole; pending: boolean }) 
         </Line>
       )}
       {given.length > 0 && <Line icon={SlidersHorizontal}>{given.join(", ")}</Line>}
+      {pending &&
+        execution.limits.map(({ used, limit }) => (
+          <Line key={limit.id} icon={Gauge}>
+            <b className={`font-semibold ${used >= limit.max ? "text-warn" : ""}`}>
+              {Math.max(limit.max - used, 0)} of {limit.max} remain
+            </b>{" "}
+            in {limit.id} ({duration(limit.windowSeconds)}){used >= limit.max && !limit.review && ", which no approval overrides"}
+          </Line>
+        ))}
       {actionType.inverse ? (
         <Line icon={Undo2}>Can be undone, with {actionType.inverse}</Line>
       ) : (
