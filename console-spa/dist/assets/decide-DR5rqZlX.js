@@ -1,4 +1,4 @@
-import{P as e,d as t}from"./index-C4AIg5a8.js";var n=t(`
+import{P as e,d as t}from"./index-B_I-uzxG.js";var n=t(`
   mutation Decide($id: ID!, $planHash: String!, $approve: Boolean!, $comment: String!) {
     decideApproval(id: $id, planHash: $planHash, approve: $approve, comment: $comment) {
       execution { state attention explanation }
