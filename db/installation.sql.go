@@ -20,3 +20,24 @@ func (q *Queries) InstallationClaim(ctx context.Context, keyFingerprint []byte) 
 	err := row.Scan(&key_fingerprint)
 	return key_fingerprint, err
 }
+
+const installationIsEmpty = `-- name: InstallationIsEmpty :one
+SELECT NOT EXISTS (SELECT FROM tenants)
+`
+
+func (q *Queries) InstallationIsEmpty(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, installationIsEmpty)
+	var not_exists bool
+	err := row.Scan(&not_exists)
+	return not_exists, err
+}
+
+const installationLock = `-- name: InstallationLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended('setup', 0))
+`
+
+// InstallationLock makes those who would set it up take turns.
+func (q *Queries) InstallationLock(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, installationLock)
+	return err
+}

@@ -163,6 +163,11 @@ type Person struct {
 	ApproverSpaces []uuid.UUID
 	ApproverGroups []string
 	SessionEpoch   int64
+	TotpSecret     []byte
+	TotpStep       *int64
+	SsoSubject     *string
+	LinkDigest     []byte
+	LinkExpiresAt  *time.Time
 	CreatedAt      time.Time
 	RemovedAt      *time.Time
 }
@@ -268,6 +273,13 @@ type Space struct {
 	TenantID  uuid.UUID
 	Name      string
 	CreatedAt time.Time
+}
+
+type SsoProvider struct {
+	TenantID     uuid.UUID
+	Issuer       string
+	ClientID     string
+	ClientSecret []byte
 }
 
 type Stop struct {

@@ -5,9 +5,41 @@ package db
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
+
+const personBindSubjectIfFree = `-- name: PersonBindSubjectIfFree :one
+UPDATE people SET sso_subject = $1::text
+WHERE tenant_id = $2 AND email = $3 AND sso_subject IS NULL AND removed_at IS NULL
+RETURNING id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at
+`
+
+// PersonBindSubjectIfFree ties an address to the first subject that signs in with it.
+func (q *Queries) PersonBindSubjectIfFree(ctx context.Context, subject string, tenantID uuid.UUID, email string) (Person, error) {
+	row := q.db.QueryRow(ctx, personBindSubjectIfFree, subject, tenantID, email)
+	var i Person
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.Email,
+		&i.Name,
+		&i.PasswordHash,
+		&i.Roles,
+		&i.ApproverSpaces,
+		&i.ApproverGroups,
+		&i.SessionEpoch,
+		&i.TotpSecret,
+		&i.TotpStep,
+		&i.SsoSubject,
+		&i.LinkDigest,
+		&i.LinkExpiresAt,
+		&i.CreatedAt,
+		&i.RemovedAt,
+	)
+	return i, err
+}
 
 const personCountOtherAdmins = `-- name: PersonCountOtherAdmins :one
 SELECT count(*) FROM people WHERE tenant_id = $1 AND id <> $2 AND removed_at IS NULL AND 'ADMIN' = ANY(roles)
@@ -23,7 +55,7 @@ func (q *Queries) PersonCountOtherAdmins(ctx context.Context, tenantID uuid.UUID
 const personCreate = `-- name: PersonCreate :one
 INSERT INTO people (id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-ON CONFLICT (email) WHERE removed_at IS NULL DO NOTHING RETURNING id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, created_at, removed_at
+ON CONFLICT (email) WHERE removed_at IS NULL DO NOTHING RETURNING id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at
 `
 
 type PersonCreateParams struct {
@@ -59,6 +91,11 @@ func (q *Queries) PersonCreate(ctx context.Context, arg PersonCreateParams) (Per
 		&i.ApproverSpaces,
 		&i.ApproverGroups,
 		&i.SessionEpoch,
+		&i.TotpSecret,
+		&i.TotpStep,
+		&i.SsoSubject,
+		&i.LinkDigest,
+		&i.LinkExpiresAt,
 		&i.CreatedAt,
 		&i.RemovedAt,
 	)
@@ -75,7 +112,7 @@ func (q *Queries) PersonEndSessions(ctx context.Context, tenantID uuid.UUID, iD 
 }
 
 const personFind = `-- name: PersonFind :one
-SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, created_at, removed_at FROM people
+SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at FROM people
 WHERE tenant_id = $1 AND removed_at IS NULL AND (email = lower($2) OR id::text = lower($2))
 `
 
@@ -92,14 +129,28 @@ func (q *Queries) PersonFind(ctx context.Context, tenantID uuid.UUID, ref string
 		&i.ApproverSpaces,
 		&i.ApproverGroups,
 		&i.SessionEpoch,
+		&i.TotpSecret,
+		&i.TotpStep,
+		&i.SsoSubject,
+		&i.LinkDigest,
+		&i.LinkExpiresAt,
 		&i.CreatedAt,
 		&i.RemovedAt,
 	)
 	return i, err
 }
 
+const personForgetSubjects = `-- name: PersonForgetSubjects :exec
+UPDATE people SET sso_subject = NULL, session_epoch = session_epoch + 1 WHERE tenant_id = $1 AND sso_subject IS NOT NULL
+`
+
+func (q *Queries) PersonForgetSubjects(ctx context.Context, tenantID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, personForgetSubjects, tenantID)
+	return err
+}
+
 const personGetByEmail = `-- name: PersonGetByEmail :one
-SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, created_at, removed_at FROM people WHERE email = $1 AND removed_at IS NULL
+SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at FROM people WHERE email = $1 AND removed_at IS NULL
 `
 
 // PersonGetByEmail and PersonGetIfSignedIn are how a sign-in learns its tenant.
@@ -116,6 +167,67 @@ func (q *Queries) PersonGetByEmail(ctx context.Context, email string) (Person, e
 		&i.ApproverSpaces,
 		&i.ApproverGroups,
 		&i.SessionEpoch,
+		&i.TotpSecret,
+		&i.TotpStep,
+		&i.SsoSubject,
+		&i.LinkDigest,
+		&i.LinkExpiresAt,
+		&i.CreatedAt,
+		&i.RemovedAt,
+	)
+	return i, err
+}
+
+const personGetByLink = `-- name: PersonGetByLink :one
+SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at FROM people WHERE link_digest = $1 AND link_expires_at > now() AND removed_at IS NULL
+`
+
+func (q *Queries) PersonGetByLink(ctx context.Context, linkDigest []byte) (Person, error) {
+	row := q.db.QueryRow(ctx, personGetByLink, linkDigest)
+	var i Person
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.Email,
+		&i.Name,
+		&i.PasswordHash,
+		&i.Roles,
+		&i.ApproverSpaces,
+		&i.ApproverGroups,
+		&i.SessionEpoch,
+		&i.TotpSecret,
+		&i.TotpStep,
+		&i.SsoSubject,
+		&i.LinkDigest,
+		&i.LinkExpiresAt,
+		&i.CreatedAt,
+		&i.RemovedAt,
+	)
+	return i, err
+}
+
+const personGetBySubject = `-- name: PersonGetBySubject :one
+SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at FROM people WHERE tenant_id = $1 AND sso_subject = $2::text AND removed_at IS NULL
+`
+
+func (q *Queries) PersonGetBySubject(ctx context.Context, tenantID uuid.UUID, subject string) (Person, error) {
+	row := q.db.QueryRow(ctx, personGetBySubject, tenantID, subject)
+	var i Person
+	err := row.Scan(
+		&i.ID,
+		&i.TenantID,
+		&i.Email,
+		&i.Name,
+		&i.PasswordHash,
+		&i.Roles,
+		&i.ApproverSpaces,
+		&i.ApproverGroups,
+		&i.SessionEpoch,
+		&i.TotpSecret,
+		&i.TotpStep,
+		&i.SsoSubject,
+		&i.LinkDigest,
+		&i.LinkExpiresAt,
 		&i.CreatedAt,
 		&i.RemovedAt,
 	)
@@ -123,7 +235,7 @@ func (q *Queries) PersonGetByEmail(ctx context.Context, email string) (Person, e
 }
 
 const personGetIfSignedIn = `-- name: PersonGetIfSignedIn :one
-SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, created_at, removed_at FROM people WHERE id = $1 AND session_epoch = $2 AND removed_at IS NULL
+SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at FROM people WHERE id = $1 AND session_epoch = $2 AND removed_at IS NULL
 `
 
 func (q *Queries) PersonGetIfSignedIn(ctx context.Context, iD uuid.UUID, sessionEpoch int64) (Person, error) {
@@ -139,6 +251,11 @@ func (q *Queries) PersonGetIfSignedIn(ctx context.Context, iD uuid.UUID, session
 		&i.ApproverSpaces,
 		&i.ApproverGroups,
 		&i.SessionEpoch,
+		&i.TotpSecret,
+		&i.TotpStep,
+		&i.SsoSubject,
+		&i.LinkDigest,
+		&i.LinkExpiresAt,
 		&i.CreatedAt,
 		&i.RemovedAt,
 	)
@@ -146,7 +263,7 @@ func (q *Queries) PersonGetIfSignedIn(ctx context.Context, iD uuid.UUID, session
 }
 
 const personPage = `-- name: PersonPage :many
-SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, created_at, removed_at FROM people WHERE tenant_id = $1 AND removed_at IS NULL AND email > $2 ORDER BY email LIMIT $3
+SELECT id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at FROM people WHERE tenant_id = $1 AND removed_at IS NULL AND email > $2 ORDER BY email LIMIT $3
 `
 
 func (q *Queries) PersonPage(ctx context.Context, tenantID uuid.UUID, after string, size int32) ([]Person, error) {
@@ -168,6 +285,11 @@ func (q *Queries) PersonPage(ctx context.Context, tenantID uuid.UUID, after stri
 			&i.ApproverSpaces,
 			&i.ApproverGroups,
 			&i.SessionEpoch,
+			&i.TotpSecret,
+			&i.TotpStep,
+			&i.SsoSubject,
+			&i.LinkDigest,
+			&i.LinkExpiresAt,
 			&i.CreatedAt,
 			&i.RemovedAt,
 		); err != nil {
@@ -182,7 +304,7 @@ func (q *Queries) PersonPage(ctx context.Context, tenantID uuid.UUID, after stri
 }
 
 const personRemove = `-- name: PersonRemove :exec
-UPDATE people SET removed_at = now(), password_hash = NULL WHERE tenant_id = $1 AND id = $2
+UPDATE people SET removed_at = now(), password_hash = NULL, totp_secret = NULL, link_digest = NULL WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) PersonRemove(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) error {
@@ -190,8 +312,17 @@ func (q *Queries) PersonRemove(ctx context.Context, tenantID uuid.UUID, iD uuid.
 	return err
 }
 
+const personSetLink = `-- name: PersonSetLink :exec
+UPDATE people SET link_digest = $1, link_expires_at = $2 WHERE id = $3
+`
+
+func (q *Queries) PersonSetLink(ctx context.Context, linkDigest []byte, linkExpiresAt *time.Time, iD uuid.UUID) error {
+	_, err := q.db.Exec(ctx, personSetLink, linkDigest, linkExpiresAt, iD)
+	return err
+}
+
 const personSetPassword = `-- name: PersonSetPassword :exec
-UPDATE people SET password_hash = $1, session_epoch = session_epoch + 1
+UPDATE people SET password_hash = $1, session_epoch = session_epoch + 1, link_digest = NULL
 WHERE tenant_id = $2 AND id = $3
 `
 
@@ -200,9 +331,18 @@ func (q *Queries) PersonSetPassword(ctx context.Context, passwordHash *string, t
 	return err
 }
 
+const personSetTOTP = `-- name: PersonSetTOTP :exec
+UPDATE people SET totp_secret = $1, totp_step = NULL WHERE id = $2
+`
+
+func (q *Queries) PersonSetTOTP(ctx context.Context, totpSecret []byte, iD uuid.UUID) error {
+	_, err := q.db.Exec(ctx, personSetTOTP, totpSecret, iD)
+	return err
+}
+
 const personUpdate = `-- name: PersonUpdate :one
 UPDATE people SET name = $1, roles = $2, approver_spaces = $3, approver_groups = $4
-WHERE tenant_id = $5 AND id = $6 RETURNING id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, created_at, removed_at
+WHERE tenant_id = $5 AND id = $6 RETURNING id, tenant_id, email, name, password_hash, roles, approver_spaces, approver_groups, session_epoch, totp_secret, totp_step, sso_subject, link_digest, link_expires_at, created_at, removed_at
 `
 
 type PersonUpdateParams struct {
@@ -234,8 +374,25 @@ func (q *Queries) PersonUpdate(ctx context.Context, arg PersonUpdateParams) (Per
 		&i.ApproverSpaces,
 		&i.ApproverGroups,
 		&i.SessionEpoch,
+		&i.TotpSecret,
+		&i.TotpStep,
+		&i.SsoSubject,
+		&i.LinkDigest,
+		&i.LinkExpiresAt,
 		&i.CreatedAt,
 		&i.RemovedAt,
 	)
 	return i, err
+}
+
+const personUseTOTPIfNewer = `-- name: PersonUseTOTPIfNewer :execrows
+UPDATE people SET totp_step = $1::bigint WHERE id = $2 AND totp_secret = $3 AND coalesce(totp_step, 0) < $1::bigint
+`
+
+func (q *Queries) PersonUseTOTPIfNewer(ctx context.Context, step int64, iD uuid.UUID, totpSecret []byte) (int64, error) {
+	result, err := q.db.Exec(ctx, personUseTOTPIfNewer, step, iD, totpSecret)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

@@ -21,6 +21,7 @@ import (
 	"interlock/server/execute"
 	"interlock/server/identity"
 	"interlock/server/sequencer"
+	"interlock/server/sso"
 )
 
 // Resolver is what the API is built on.
@@ -36,6 +37,10 @@ type Resolver struct {
 }
 
 func (r *Resolver) read() *db.Queries { return db.New(r.Reads) }
+
+func (r *Resolver) sso() sso.Store {
+	return sso.Store{DB: r.DB, Ring: r.Accounts.Ring, PublicURL: r.PublicURL}
+}
 
 // caller returns who is calling. The handler admits no request without one.
 func caller(ctx context.Context) identity.Principal {

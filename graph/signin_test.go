@@ -30,7 +30,7 @@ func TestSigningInReplacesTheSessionAndSigningOutEndsIt(t *testing.T) {
 
 func TestTheCookieIsHiddenFromScriptsAndKeptToHTTPS(t *testing.T) {
 	s, home, _ := setup(t)
-	sessions, err := signin.New(s.DB, "https://interlock.example")
+	sessions, err := signin.New(s.DB, s.Accounts.Ring, "https://interlock.example")
 	if err != nil {
 		t.Fatal(err)
 	}

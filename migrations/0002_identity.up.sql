@@ -8,11 +8,24 @@ CREATE TABLE people (
     approver_spaces uuid[] NOT NULL DEFAULT '{}', -- none means every space
     approver_groups text[] NOT NULL DEFAULT '{}',
     session_epoch   bigint NOT NULL DEFAULT 0, -- a sign-in lasts only while this stays the same
+    totp_secret     bytea, -- sealed; it counts once totp_step is set
+    totp_step       bigint, -- of the last code used, so that none is used twice
+    sso_subject     text, -- their issuer and subject, from their first single sign-on
+    link_digest     bytea UNIQUE, -- of the link with which they may set a password
+    link_expires_at timestamptz,
     created_at      timestamptz NOT NULL DEFAULT now(),
     removed_at      timestamptz
 );
 CREATE UNIQUE INDEX people_email ON people (email) WHERE removed_at IS NULL;
 CREATE INDEX people_tenant ON people (tenant_id);
+
+-- A tenant's OpenID Connect provider.
+CREATE TABLE sso_providers (
+    tenant_id     uuid PRIMARY KEY REFERENCES tenants,
+    issuer        text NOT NULL,
+    client_id     text NOT NULL,
+    client_secret bytea NOT NULL -- sealed
+);
 
 -- Sign-in state, in the shape that scs expects.
 CREATE TABLE sessions (

@@ -22,8 +22,15 @@ const pages = shell.addChildren([
   page("/api", () => import("./pages/explorer/explorer")),
 ]);
 
+const entry = <Path extends string>(path: Path, load: () => Promise<{ default: () => ReactNode }>) =>
+  createRoute({ getParentRoute: () => root, path, component: lazyRouteComponent(load) });
+
 export const router = createRouter({
-  routeTree: root.addChildren([pages]),
+  routeTree: root.addChildren([
+    pages,
+    entry("/setup", () => import("./pages/entry/setup")),
+    entry("/welcome", () => import("./pages/entry/welcome")),
+  ]),
   parseSearch,
   stringifySearch,
   defaultPreload: "intent",

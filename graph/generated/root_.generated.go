@@ -40,6 +40,7 @@ type ResolverRoot interface {
 	LimitShare() LimitShareResolver
 	LimitUsage() LimitUsageResolver
 	Mutation() MutationResolver
+	PasswordLink() PasswordLinkResolver
 	Person() PersonResolver
 	Query() QueryResolver
 	SigningKey() SigningKeyResolver
@@ -98,6 +99,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("SettlementInput", ec.unmarshalInputSettlementInput),
 			graphql.NewInputUnmarshaler("SignalFilter", ec.unmarshalInputSignalFilter),
 			graphql.NewInputUnmarshaler("SigningKeyFilter", ec.unmarshalInputSigningKeyFilter),
+			graphql.NewInputUnmarshaler("SingleSignOnInput", ec.unmarshalInputSingleSignOnInput),
 			graphql.NewInputUnmarshaler("SourceInput", ec.unmarshalInputSourceInput),
 			graphql.NewInputUnmarshaler("TargetInput", ec.unmarshalInputTargetInput),
 			graphql.NewInputUnmarshaler("TokenFilter", ec.unmarshalInputTokenFilter),
@@ -1718,6 +1720,73 @@ type Rule @goModel(model: "interlock/server/policy.Rule") {
   line: Int!
 }
 `, BuiltIn: false},
+	{Name: "../schema/signin.graphqls", Input: `extend type Query {
+  "The tenant's OpenID Connect provider."
+  singleSignOn: SingleSignOn! @role(any: [ADMIN, ANALYST])
+}
+
+extend type Mutation {
+  "Makes the link with which another person sets their password: an invitation, or a reset. It works once, for seven days."
+  createPasswordLink(id: ID!): PasswordLink! @role(any: [ADMIN])
+  "Makes the caller a second factor, which counts once ` + "`" + `confirmTotp` + "`" + ` has seen a code from it."
+  beginTotp(password: String!): TotpEnrolment! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST], signedIn: true)
+  "Turns the caller's new second factor on. False if none was waiting."
+  confirmTotp(code: String!): Boolean! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST], signedIn: true)
+  "Turns the caller's second factor off."
+  disableTotp(password: String!): Boolean! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST], signedIn: true)
+  "Removes the second factor of another person, who has lost it."
+  removeTotp(id: ID!): Person! @role(any: [ADMIN])
+  "Sets the provider, or with no input removes it. Only people who have been added can sign in through it."
+  setSingleSignOn(input: SingleSignOnInput): SingleSignOn! @role(any: [ADMIN])
+}
+
+extend type Person {
+  "Whether they have a password."
+  hasPassword: Boolean!
+  "Whether their password needs a code from an authenticator too."
+  hasTotp: Boolean!
+  "Whether they have signed in through the identity provider."
+  usesSingleSignOn: Boolean!
+}
+
+"A link to pass on to one person. It is never shown again."
+type PasswordLink @goModel(model: "interlock/server/identity.Link") {
+  "The address to open."
+  url: String! @goField(forceResolver: true)
+  "When it stops working."
+  expiresAt: Time!
+}
+
+"A new second factor. It is never shown again."
+type TotpEnrolment @goModel(model: "interlock/server/identity.Enrolment") {
+  "The key, to type into an authenticator."
+  secret: String!
+  "The same as an ` + "`" + `otpauth` + "`" + ` address."
+  uri: String!
+  "That address as a QR code, in a data URL."
+  image: String!
+}
+
+"An OpenID Connect provider."
+type SingleSignOn @goModel(model: "interlock/server/sso.Settings") {
+  "Its issuer. Null if there is no provider."
+  issuer: String
+  "The gateway's client id there."
+  clientId: String
+  "The redirect address to register there."
+  redirectUrl: String!
+}
+
+"An OpenID Connect provider to use."
+input SingleSignOnInput @goModel(model: "interlock/server/sso.Provider") {
+  "Its issuer, exactly as its configuration gives it."
+  issuer: String!
+  "The gateway's client id there."
+  clientId: String!
+  "The client's secret. It is stored encrypted, and never shown."
+  clientSecret: String!
+}
+`, BuiltIn: false},
 	{Name: "../schema/sources.graphqls", Input: `extend type Query {
   "Sources of facts, by name."
   sources(first: Int! = 50, after: String): SourceConnection! @role(any: [ADMIN, ANALYST])
@@ -3197,6 +3266,16 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
 }
 
+func (ec *executionContext) childFields_PasswordLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "url":
+		return ec.fieldContext_PasswordLink_url(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_PasswordLink_expiresAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PasswordLink", field.Name)
+}
+
 func (ec *executionContext) childFields_Person(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3213,6 +3292,12 @@ func (ec *executionContext) childFields_Person(ctx context.Context, field graphq
 		return ec.fieldContext_Person_approverGroups(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Person_createdAt(ctx, field)
+	case "hasPassword":
+		return ec.fieldContext_Person_hasPassword(ctx, field)
+	case "hasTotp":
+		return ec.fieldContext_Person_hasTotp(ctx, field)
+	case "usesSingleSignOn":
+		return ec.fieldContext_Person_usesSingleSignOn(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Person", field.Name)
 }
@@ -3479,6 +3564,18 @@ func (ec *executionContext) childFields_SigningKeyEdge(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type SigningKeyEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_SingleSignOn(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "issuer":
+		return ec.fieldContext_SingleSignOn_issuer(ctx, field)
+	case "clientId":
+		return ec.fieldContext_SingleSignOn_clientId(ctx, field)
+	case "redirectUrl":
+		return ec.fieldContext_SingleSignOn_redirectUrl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SingleSignOn", field.Name)
+}
+
 func (ec *executionContext) childFields_Source(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3689,6 +3786,18 @@ func (ec *executionContext) childFields_TokenEdge(ctx context.Context, field gra
 		return ec.fieldContext_TokenEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TokenEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_TotpEnrolment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "secret":
+		return ec.fieldContext_TotpEnrolment_secret(ctx, field)
+	case "uri":
+		return ec.fieldContext_TotpEnrolment_uri(ctx, field)
+	case "image":
+		return ec.fieldContext_TotpEnrolment_image(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TotpEnrolment", field.Name)
 }
 
 func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

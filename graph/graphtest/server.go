@@ -65,7 +65,7 @@ func Start(t *testing.T) *Server {
 	s.PublicURL = s.URL
 	s.Gateway = execute.New(seq, db.New(s.DB), connectors, ring, s.URL)
 	s.Sequencer, s.Changes = seq, activity.NewChanges(t.Context(), db.New(s.Reads))
-	sessions, err := signin.New(s.DB, s.URL)
+	sessions, err := signin.New(s.DB, ring, s.URL)
 	s.must(err)
 	sessions.Routes(mux)
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(s.Resolver)))

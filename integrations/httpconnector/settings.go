@@ -1,8 +1,6 @@
 package httpconnector
 
 import (
-	"net/netip"
-	"net/url"
 	"strings"
 
 	"interlock/server/fault"
@@ -10,7 +8,6 @@ import (
 )
 
 const (
-	maxURLLength    = 2000
 	maxKeyIDLength  = 128
 	maxSecretLength = 4096
 	minKeyLength    = 16
@@ -32,7 +29,7 @@ type Secrets struct {
 
 func check(settings Settings, secrets Secrets) error {
 	if settings.URL != "" || secrets.DispatchToken != "" || secrets.ControlToken != "" {
-		if err := checkURL(settings.URL); err != nil {
+		if err := wire.Address("settings.url", settings.URL); err != nil {
 			return err
 		}
 	}
@@ -49,28 +46,6 @@ func check(settings Settings, secrets Secrets) error {
 		return err
 	}
 	return checkToken("secrets.control_token", secrets.ControlToken)
-}
-
-func checkURL(text string) error {
-	const field = "settings.url"
-	if err := wire.Line(field, text, maxURLLength); err != nil {
-		return err
-	}
-	u, err := url.Parse(text)
-	switch {
-	case err != nil || u.Hostname() == "" || (u.Scheme != "https" && u.Scheme != "http"):
-		return fault.Invalid(field, "must be an address such as https://provider.example")
-	case u.User != nil || strings.ContainsAny(text, "?#"):
-		return fault.Invalid(field, "must have no user name, password, query or fragment")
-	case u.Scheme == "http" && !loopback(u.Hostname()):
-		return fault.Invalid(field, "must use https, unless its host is loopback")
-	}
-	return nil
-}
-
-func loopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || (err == nil && address.IsLoopback())
 }
 
 func checkToken(field, token string) error {

@@ -24,6 +24,7 @@ const (
 // Codes for a caller who may not do this.
 const (
 	InvalidCredentials Code = "INVALID_CREDENTIALS"
+	CodeRequired       Code = "CODE_REQUIRED" // the password was right, and a second factor must follow
 	InvalidIdentity    Code = "INVALID_IDENTITY"
 	InvalidReport      Code = "INVALID_REPORT"
 	Forbidden          Code = "FORBIDDEN"

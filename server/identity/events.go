@@ -18,6 +18,9 @@ const (
 	PersonSignedOut audit.Kind = "person.signed_out_everywhere"
 	PasswordChanged audit.Kind = "password.changed"
 	PasswordReset   audit.Kind = "password.reset"
+	LinkIssued      audit.Kind = "password.link_issued"
+	TOTPEnabled     audit.Kind = "totp.enabled"
+	TOTPRemoved     audit.Kind = "totp.removed"
 	AgentCreated    audit.Kind = "agent.created"
 	AgentUpdated    audit.Kind = "agent.updated"
 	TokenIssued     audit.Kind = "token.issued"
@@ -38,10 +41,6 @@ type personEvent struct {
 
 func describePerson(p db.Person) personEvent {
 	return personEvent{p.ID, p.Email, p.Name, p.Roles, p.ApproverSpaces, p.ApproverGroups}
-}
-
-type signInEvent struct {
-	From string `json:"from"`
 }
 
 type agentEvent struct {

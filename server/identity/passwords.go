@@ -27,16 +27,16 @@ var (
 	hashing = make(chan struct{}, 2)
 )
 
+// errOwnPassword keeps a token from turning itself into its holder's sign-in.
+var errOwnPassword = fault.New(fault.Forbidden, "change your own password or second factor by giving your current password")
+
 // ChangePassword sets the caller's own password, and ends all their sign-ins.
 func ChangePassword(ctx context.Context, d sequencer.Database, by Principal, current, next string) error {
 	hash, err := hashPassword(ctx, "new", next)
 	if err != nil {
 		return err
 	}
-	proven, err := provePassword(ctx, db.New(d), by.Name, current, "password change")
-	if fault.Is(err, fault.InvalidCredentials) {
-		return fault.Invalid("current", "is not your password")
-	}
+	proven, err := confirmPassword(ctx, db.New(d), by, "current", current)
 	if err != nil {
 		return err
 	}
@@ -49,6 +49,15 @@ func ChangePassword(ctx context.Context, d sequencer.Database, by Principal, cur
 	return err
 }
 
+// confirmPassword asks a signed-in person for their password again, in case someone else is at their screen.
+func confirmPassword(ctx context.Context, q *db.Queries, by Principal, field, password string) (db.Person, error) {
+	person, err := provePassword(ctx, q, by.Name, password, "signed in")
+	if fault.Is(err, fault.InvalidCredentials) {
+		return person, fault.Invalid(field, "is not your password")
+	}
+	return person, err
+}
+
 // ResetPassword sets another person's password, and ends all their sign-ins.
 func ResetPassword(ctx context.Context, d sequencer.Database, by Principal, ref, password string) (db.Person, error) {
 	hash, err := hashPassword(ctx, "password", password)
@@ -56,9 +65,8 @@ func ResetPassword(ctx context.Context, d sequencer.Database, by Principal, ref,
 		return db.Person{}, err
 	}
 	return changePerson(ctx, d, by, ref, func(q *db.Queries, p db.Person) (audit.Entry, error) {
-		// Otherwise a token could turn itself into its holder's sign-in.
 		if p.ID == by.ID {
-			return audit.Entry{}, fault.New(fault.Forbidden, "change your own password by giving the current one")
+			return audit.Entry{}, errOwnPassword
 		}
 		return by.Did(PasswordReset, describePerson(p)), q.PersonSetPassword(ctx, hash, p.TenantID, p.ID)
 	})

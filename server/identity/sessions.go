@@ -14,6 +14,7 @@ import (
 	"interlock/db"
 	"interlock/server/audit"
 	"interlock/server/fault"
+	"interlock/server/keyring"
 	"interlock/server/sequencer"
 	"interlock/server/wire"
 )
@@ -32,15 +33,30 @@ type Session struct {
 	Epoch    int64
 }
 
-// SignIn checks a password given by the client at the network address from.
-// Its answers, and its throttling, are the same for an unknown mail address as
-// for a wrong password.
-func SignIn(ctx context.Context, d sequencer.Database, email, password, from string) (Session, error) {
-	person, err := provePassword(ctx, db.New(d), normalEmail(email), password, from)
+// Login is what a person signs in with.
+type Login struct {
+	Email    string `json:"email"`
+	Password string `json:"password"`
+	Code     string `json:"code"` // from their authenticator, if they have one
+}
+
+// SignIn checks a login given by the client at the network address from. Its
+// answers, and its throttling, are the same for an unknown mail address as for
+// a wrong password.
+func SignIn(ctx context.Context, d sequencer.Database, ring *keyring.Ring, login Login, from string) (Session, error) {
+	person, err := provePassword(ctx, db.New(d), normalEmail(login.Email), login.Password, from)
+	if err == nil && person.TotpStep != nil {
+		err = proveCode(ctx, db.New(d), ring, person, login.Code)
+	}
 	if err != nil {
 		return Session{}, err
 	}
-	err = sequencer.Record(ctx, d, person.TenantID, signedIn(person).Did(PersonSignedIn, signInEvent{from}))
+	return StartSession(ctx, d, person, "password", from)
+}
+
+// StartSession records the sign-in of a person who has proved who they are.
+func StartSession(ctx context.Context, d sequencer.Database, person db.Person, method, from string) (Session, error) {
+	err := sequencer.Record(ctx, d, person.TenantID, signedIn(person).Did(PersonSignedIn, map[string]string{"from": from, "method": method}))
 	return Session{PersonID: person.ID, Epoch: person.SessionEpoch}, err
 }
 
@@ -107,7 +123,7 @@ func countAttempt(ctx context.Context, q *db.Queries, digest []byte, limit int32
 		return nil
 	}
 	wait := time.Duration(math.Ceil(max(counted.SecondsLeft, 1))) * time.Second
-	throttled := fault.New(fault.RateLimited, "too many wrong passwords: try again in %.0f min", math.Ceil(wait.Minutes()))
+	throttled := fault.New(fault.RateLimited, "too many wrong attempts: try again in %.0f min", math.Ceil(wait.Minutes()))
 	throttled.RetryAfter = wait
 	return throttled
 }

@@ -1,6 +1,7 @@
 package signin
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -13,53 +14,74 @@ import (
 	"interlock/db"
 	"interlock/server/fault"
 	"interlock/server/identity"
+	"interlock/server/sso"
 	"interlock/server/wire"
 )
 
 const maxBody = 4 << 10
 
-// Routes adds signing in and out. Each answers 204 when it succeeds.
+// Routes adds signing in and out, and what comes before a first sign-in.
 func (s *Sessions) Routes(mux *http.ServeMux) {
 	mux.Handle("POST /auth/login", s.route(s.login))
 	mux.Handle("POST /auth/logout", s.route(s.logout))
+	mux.Handle("GET /auth/options", s.route(s.options))
+	mux.Handle("POST /auth/setup", s.route(s.setup))
+	mux.Handle("POST /auth/link", s.route(s.useLink))
+	mux.Handle("POST /auth/sso", s.route(s.beginSSO))
+	mux.Handle("GET "+sso.CallbackPath, s.manager.LoadAndSave(http.HandlerFunc(s.finishSSO)))
 }
 
-func (s *Sessions) route(handle func(*http.Request) error) http.Handler {
+// route answers with what handle returns, or with 204 if that is nothing.
+func (s *Sessions) route(handle func(*http.Request) (any, error)) http.Handler {
 	return s.manager.LoadAndSave(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
+		var answer any
 		err := s.checkOrigin(r)
 		if err == nil {
-			err = handle(r)
+			answer, err = handle(r)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			refuse(w, r, err)
-			return
+		case answer == nil:
+			w.WriteHeader(http.StatusNoContent)
+		default:
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.MarshalWrite(w, answer) // A caller that has gone cannot be told.
 		}
-		w.WriteHeader(http.StatusNoContent)
 	}))
 }
 
-func (s *Sessions) login(r *http.Request) error {
-	var given struct {
-		Email    string `json:"email"`
-		Password string `json:"password"`
-	}
+func read[Body any](r *http.Request) (given Body, _ error) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxBody+1))
 	if err != nil {
-		return fault.Invalid("body", "could not be read")
+		return given, fault.Invalid("body", "could not be read")
 	}
 	if len(body) > maxBody {
-		return fault.New(fault.TooLarge, "the body must be at most %d KiB", maxBody>>10)
+		return given, fault.New(fault.TooLarge, "the body must be at most %d KiB", maxBody>>10)
 	}
-	if err := wire.Decode(body, &given); err != nil {
-		return err
-	}
-	ctx := r.Context()
+	err = wire.Decode(body, &given)
+	return given, err
+}
+
+func clientOf(r *http.Request) string {
 	client, _, _ := net.SplitHostPort(r.RemoteAddr)
-	session, err := identity.SignIn(ctx, s.pool, given.Email, given.Password, client)
+	return client
+}
+
+func (s *Sessions) login(r *http.Request) (any, error) {
+	login, err := read[identity.Login](r)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	session, err := identity.SignIn(r.Context(), s.pool, s.ring, login, clientOf(r))
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.start(r.Context(), session)
+}
+
+func (s *Sessions) start(ctx context.Context, session identity.Session) error {
 	if err := db.New(s.pool).SessionPrune(ctx); err != nil {
 		return fmt.Errorf("forget expired sessions: %w", err)
 	}
@@ -72,11 +94,15 @@ func (s *Sessions) login(r *http.Request) error {
 	return nil
 }
 
-func (s *Sessions) logout(r *http.Request) error { return s.manager.Destroy(r.Context()) }
+func (s *Sessions) logout(r *http.Request) (any, error) { return nil, s.manager.Destroy(r.Context()) }
 
 var statuses = map[fault.Code]int{
 	fault.InvalidRequest:     http.StatusBadRequest,
 	fault.InvalidCredentials: http.StatusUnauthorized,
+	fault.CodeRequired:       http.StatusUnauthorized,
+	fault.NotFound:           http.StatusNotFound,
+	fault.AlreadyExists:      http.StatusConflict,
+	fault.InvalidState:       http.StatusConflict,
 	fault.Forbidden:          http.StatusForbidden,
 	fault.TooLarge:           http.StatusRequestEntityTooLarge,
 	fault.RateLimited:        http.StatusTooManyRequests,
@@ -96,5 +122,5 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.MarshalWrite(w, map[string]string{"detail": known.Detail, "code": string(known.Code)})
+	_ = json.MarshalWrite(w, map[string]string{"detail": known.Detail, "code": string(known.Code), "field": known.Field})
 }

@@ -18,6 +18,8 @@ import (
 	"interlock/db"
 	"interlock/server/fault"
 	"interlock/server/identity"
+	"interlock/server/keyring"
+	"interlock/server/sso"
 )
 
 const (
@@ -29,14 +31,17 @@ const (
 
 // Sessions keeps sign-ins in PostgreSQL, so that every replica knows them.
 type Sessions struct {
-	pool    *pgxpool.Pool
-	manager *scs.SessionManager
-	origins *http.CrossOriginProtection
+	pool      *pgxpool.Pool
+	ring      *keyring.Ring
+	sso       sso.Store
+	publicURL string
+	manager   *scs.SessionManager
+	origins   *http.CrossOriginProtection
 }
 
 // New returns the sessions of a gateway that people reach at publicURL. If
 // that is https, the cookie travels over nothing else.
-func New(pool *pgxpool.Pool, publicURL string) (*Sessions, error) {
+func New(pool *pgxpool.Pool, ring *keyring.Ring, publicURL string) (*Sessions, error) {
 	public, err := url.Parse(publicURL)
 	if err != nil {
 		return nil, fmt.Errorf("the public URL: %w", err)
@@ -55,7 +60,7 @@ func New(pool *pgxpool.Pool, publicURL string) (*Sessions, error) {
 		// The prefix stops a sibling domain from planting a cookie of its own.
 		manager.Cookie.Name, manager.Cookie.Secure = "__Host-"+cookieName, true
 	}
-	return &Sessions{pool: pool, manager: manager, origins: origins}, nil
+	return &Sessions{pool: pool, ring: ring, sso: sso.Store{DB: pool, Ring: ring, PublicURL: publicURL}, publicURL: publicURL, manager: manager, origins: origins}, nil
 }
 
 // Authenticate puts the caller in the request's context, for

@@ -66,3 +66,16 @@ func CreateSpace(ctx context.Context, d sequencer.Database, by identity.Principa
 	})
 	return space, err
 }
+
+// Found creates a tenant together with its first administrator.
+func Found(ctx context.Context, d sequencer.Database, name string, first identity.NewPerson) (admin db.Person, err error) {
+	first.Roles = []identity.Role{identity.Admin}
+	err = pgx.BeginFunc(ctx, d, func(tx pgx.Tx) error {
+		tenant, err := Create(ctx, tx, name)
+		if err == nil {
+			admin, err = identity.CreatePerson(ctx, tx, identity.System(tenant.ID), first)
+		}
+		return err
+	})
+	return admin, err
+}

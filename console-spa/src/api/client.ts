@@ -58,11 +58,15 @@ export async function mutate<Data, Variables extends AnyVariables>(
   return unwrap(result);
 }
 
-/** Posts to one of the few routes outside GraphQL. */
-export async function post(path: string, body: object = {}) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+/** Calls one of the few routes outside GraphQL. */
+async function call<Answer>(path: string, request?: RequestInit): Promise<Answer> {
   const response = await send(path, request).catch(() => Promise.reject(unreachable()));
-  if (response.ok) return;
-  const refusal = await response.json().catch(() => Promise.reject(unreachable()));
-  throw new ApiError(refusal.detail, refusal.code);
+  const answer = response.status === 204 ? undefined : await response.json().catch(() => Promise.reject(unreachable()));
+  if (!response.ok) throw new ApiError(answer.detail, answer.code, answer.field);
+  return answer;
 }
+
+export const get = <Answer>(path: string) => call<Answer>(path);
+
+export const post = <Answer = undefined>(path: string, body: object = {}) =>
+  call<Answer>(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });

@@ -1,44 +1,75 @@
-import { ApiError, post, session } from "~/api/client";
+import { useEffect, useState } from "react";
+import { ApiError, get, post } from "~/api/client";
 import { Form, Submit, TextField, type Values } from "~/ui/form";
-import { DocumentTitle } from "~/ui/page";
 import { Notice } from "~/ui/state";
+import { EmailField, Entry, signIn } from "./entry";
 
-async function signIn(values: Values) {
-  try {
-    await post("/auth/login", { email: values.text("email"), password: values.raw("password") });
-  } catch (error) {
-    const wrong = error instanceof ApiError && error.code === "INVALID_CREDENTIALS";
-    throw wrong ? new ApiError("That email and password do not match.") : error;
-  }
-  session.set("unknown");
+type Options = { needsSetup: boolean; sso: boolean; ssoNeedsTenant: boolean };
+
+const failures: Record<string, string> = {
+  "#sso-failed": "Single sign-on did not finish. Try again, or ask an administrator to check the gateway's log.",
+  "#sso-stranger": "Your identity provider knows you, but nobody has added you here. Ask an administrator.",
+};
+
+async function leaveForProvider(values: Values) {
+  const page = location.pathname + location.search;
+  location.assign((await post<{ url: string }>("/auth/sso", { tenant: values.text("tenant"), page })).url);
 }
 
 /** Drawn in place of whatever page was opened, so the address never changes and there is nowhere to redirect to. */
 export function SignIn({ expired }: { expired: boolean }) {
+  const [options, setOptions] = useState<Options>();
+  const [needsCode, setNeedsCode] = useState(false);
+  useEffect(() => {
+    get<Options>("/auth/options").then(setOptions, () => {}); // A password works without them.
+  }, []);
+
+  async function submit(values: Values) {
+    try {
+      await signIn(values.text("email"), values.raw("password"), values.text("code"));
+    } catch (error) {
+      const code = error instanceof ApiError && error.code;
+      if (code === "CODE_REQUIRED" && !needsCode) return setNeedsCode(true);
+      throw code === "INVALID_CREDENTIALS" ? new ApiError("That email and password do not match.") : error;
+    }
+  }
+
+  if (options?.needsSetup) {
+    const notice = <Notice tone="neutral">Open the setup link that the gateway printed when it started.</Notice>;
+    return <Entry title="Not set up yet" notice={notice} />;
+  }
+  const why = failures[location.hash] ?? (expired && "Your sign-in has ended. Sign in again to carry on where you were.");
   return (
-    <main className="flex min-h-dvh justify-center bg-canvas px-4 pt-[14dvh]">
-      <DocumentTitle>Sign in</DocumentTitle>
-      <div className="flex w-full max-w-sm flex-col gap-5">
-        <div className="flex flex-col items-center gap-3">
-          <img src="/icon.svg" alt="" className="size-10" />
-          <h1 className="font-semibold text-xl tracking-tight">Sign in to Interlock</h1>
-        </div>
-        {expired && <Notice tone="neutral">Your sign-in has ended. Sign in again to carry on where you were.</Notice>}
-        <div className="rounded-lg border bg-surface p-6">
-          <Form onSubmit={signIn} footer={<Submit className="flex-1">Sign in</Submit>}>
-            <TextField
-              name="email"
-              label="Email"
-              inputMode="email"
-              autoCapitalize="none"
-              autoComplete="username"
-              required
-              autoFocus
-            />
-            <TextField name="password" label="Password" type="password" autoComplete="current-password" required />
+    <Entry title="Sign in to Interlock" notice={why && <Notice tone="neutral">{why}</Notice>}>
+      <Form onSubmit={submit} footer={<Submit className="flex-1">Sign in</Submit>}>
+        <EmailField autoFocus />
+        <TextField name="password" label="Password" type="password" autoComplete="current-password" required />
+        {needsCode && (
+          <TextField
+            name="code"
+            label="Code"
+            hint="The six digits in your authenticator."
+            inputMode="numeric"
+            autoComplete="one-time-code"
+            required
+            autoFocus
+          />
+        )}
+      </Form>
+      {options?.sso && (
+        <div className="border-t pt-4">
+          <Form
+            onSubmit={leaveForProvider}
+            footer={
+              <Submit kind="plain" className="flex-1">
+                Use single sign-on
+              </Submit>
+            }
+          >
+            {options.ssoNeedsTenant && <TextField name="tenant" label="Organisation" required />}
           </Form>
         </div>
-      </div>
-    </main>
+      )}
+    </Entry>
   );
 }

@@ -13,6 +13,8 @@ type personCommand struct {
 	Create        personCreate        `cmd:"" help:"Add a person."`
 	Update        personUpdate        `cmd:"" help:"Change a person's name or authority."`
 	ResetPassword personResetPassword `cmd:"" help:"Set another person's password, and end their sign-ins."`
+	Invite        personInvite        `cmd:"" help:"Make the link with which another person sets their own password."`
+	RemoveTotp    personRemoveTotp    `cmd:"" help:"Remove the second factor of a person who has lost it."`
 	Remove        personRemove        `cmd:"" help:"End a person's access for good."`
 }
 
@@ -89,7 +91,7 @@ func (p personCreate) Run(ctx context.Context, c *Client) error {
 	input := object{"email": p.Email, "name": p.Name, "password": password, "roles": roles, "approverSpaces": p.Space, "approverGroups": p.Group}
 	err = c.change(ctx, personView, "createPerson", arg{"input", "NewPersonInput!", input})
 	if err == nil && password == "" {
-		c.term.notef("They have no password yet. Set one with: interlock person reset-password %s", p.Email)
+		c.term.notef("They have no password yet. Make them a link with: interlock person invite %s", p.Email)
 	}
 	return err
 }
@@ -124,6 +126,18 @@ func (p personResetPassword) Run(ctx context.Context, c *Client) error {
 		return errors.New("no password: give --password-file, or set INTERLOCK_PASSWORD")
 	}
 	return c.change(ctx, personView, "resetPassword", byID(p.Person), arg{"password", "String!", password})
+}
+
+type personInvite personShow
+
+func (p personInvite) Run(ctx context.Context, c *Client) error {
+	return c.change(ctx, view{selection: "url expiresAt", columns: []column{{"Link", "url"}, {"Expires", "expiresAt"}}}, "createPasswordLink", byID(p.Person))
+}
+
+type personRemoveTotp personShow
+
+func (p personRemoveTotp) Run(ctx context.Context, c *Client) error {
+	return c.change(ctx, personView, "removeTotp", byID(p.Person))
 }
 
 type personRemove personShow

@@ -21,7 +21,7 @@ type root struct {
 	Demo             demoCommand             `cmd:"" help:"Run a gateway with a mock provider and a sample fleet."`
 	Serve            serveCommand            `cmd:"" help:"Run a gateway."`
 	Migrate          migrateCommand          `cmd:"" help:"Bring the database schema up to date."`
-	Tenant           tenantCommand           `cmd:"" help:"Create tenants."`
+	Tenant           tenantCommand           `cmd:"" help:"Create a tenant, or let someone back in."`
 	DefenderProducer defenderProducerCommand `cmd:"" help:"Report Microsoft Defender's risk scores as signals."`
 	MockProvider     mockProviderCommand     `cmd:"" help:"Run a stand-in vendor that speaks the provider protocol."`
 

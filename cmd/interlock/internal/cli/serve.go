@@ -8,6 +8,7 @@ import (
 	"interlock/cmd/interlock/internal/demo"
 	"interlock/cmd/interlock/internal/gateway"
 	"interlock/db"
+	"interlock/server/signin"
 )
 
 // storeFlags are for the few commands that open the database themselves.
@@ -40,11 +41,14 @@ type serveCommand struct {
 	listenFlags
 }
 
-func (c *serveCommand) Run(ctx context.Context) error {
+func (c *serveCommand) Run(ctx context.Context, term *Terminal) error {
 	return c.with(ctx, func(store *gateway.Store) error {
 		g, err := gateway.New(ctx, store, gateway.Options(c.listenFlags))
 		if err != nil {
 			return err
+		}
+		if empty, _ := db.New(store.DB).InstallationIsEmpty(ctx); empty {
+			term.Printf("\nNobody has set this gateway up yet. Open this link to become its first administrator:\n\n  %s\n\n", signin.SetupLink(store.Ring, g.PublicURL))
 		}
 		return g.Serve(ctx)
 	})

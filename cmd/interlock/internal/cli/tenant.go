@@ -13,7 +13,8 @@ import (
 )
 
 type tenantCommand struct {
-	Create tenantCreateCommand `cmd:"" help:"Create a tenant and its first administrator, directly in the database."`
+	Create  tenantCreateCommand  `cmd:"" help:"Create a tenant and its first administrator, directly in the database."`
+	Recover tenantRecoverCommand `cmd:"" help:"Let a person who is locked out back in, directly in the database."`
 }
 
 type tenantCreateCommand struct {
@@ -27,17 +28,12 @@ func (c *tenantCreateCommand) Run(ctx context.Context, term *Terminal) error {
 	made := map[string]string{"password": rand.Text()}
 	err := c.with(ctx, func(store *gateway.Store) error {
 		return pgx.BeginFunc(ctx, store.DB, func(tx pgx.Tx) error {
-			tenant, err := tenants.Create(ctx, tx, c.Name)
+			admin, err := tenants.Found(ctx, tx, c.Name, identity.NewPerson{Email: c.Admin, Password: made["password"]})
 			if err != nil {
 				return err
 			}
-			by := identity.System(tenant.ID)
-			admin, err := identity.CreatePerson(ctx, tx, by, identity.NewPerson{Email: c.Admin, Password: made["password"], Roles: []identity.Role{identity.Admin}})
-			if err != nil {
-				return err
-			}
-			token, err := identity.IssueToken(ctx, tx, by, identity.NewToken{Kind: identity.PersonalToken, Holder: admin.Email, Label: "first"})
-			made["tenant_id"], made["email"], made["token"] = tenant.ID.String(), admin.Email, token.Secret
+			token, err := identity.IssueToken(ctx, tx, identity.System(admin.TenantID), identity.NewToken{Kind: identity.PersonalToken, Holder: admin.Email, Label: "first"})
+			made["tenant_id"], made["email"], made["token"] = admin.TenantID.String(), admin.Email, token.Secret
 			return err
 		})
 	})
@@ -50,4 +46,20 @@ func (c *tenantCreateCommand) Run(ctx context.Context, term *Terminal) error {
 	term.Printf("Created %s. These are shown once.\n\n  Sign in   %s\n  Password  %s\n\n  export INTERLOCK_TOKEN=%s\n",
 		plain(c.Name), plain(made["email"]), made["password"], made["token"])
 	return nil
+}
+
+type tenantRecoverCommand struct {
+	storeFlags
+	Email     string `arg:"" help:"Their mail address."`
+	PublicURL string `default:"http://127.0.0.1:8700" help:"Origin to use in the link."`
+}
+
+func (c *tenantRecoverCommand) Run(ctx context.Context, term *Terminal) error {
+	return c.with(ctx, func(store *gateway.Store) error {
+		link, err := identity.Recover(ctx, store.DB, c.Email)
+		if err == nil {
+			term.Printf("Their second factor is removed. With this link they can set a new password:\n\n  %s\n", link.URL(c.PublicURL))
+		}
+		return err
+	})
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func (g *Gateway) routes(serving context.Context) (http.Handler, error) {
-	sessions, err := signin.New(g.DB, g.PublicURL)
+	sessions, err := signin.New(g.DB, g.Ring, g.PublicURL)
 	if err != nil {
 		return nil, err
 	}

@@ -1,14 +1,16 @@
-import { ApiError, mutate } from "~/api/client";
+import { mutate } from "~/api/client";
 import { graphql } from "~/api/graphql";
 import { Curl, type Example } from "~/credentials/issued";
 import { SigningKeys } from "~/credentials/signing-keys";
 import { Tokens } from "~/credentials/tokens";
+import { NewPasswordFields, newPassword } from "~/shell/entry";
 import { roles, useShell } from "~/shell/viewer";
 import { Button } from "~/ui/button";
 import { Confirm, FormDialog } from "~/ui/dialog";
 import { TextField, type Values } from "~/ui/form";
 import { Details, Section } from "~/ui/page";
 import { Tags } from "~/ui/state";
+import { SecondFactor } from "./second-factor";
 
 const ChangePassword = graphql(
   `mutation ChangePassword($current: String!, $new: String!) { changePassword(current: $current, new: $new) }`,
@@ -21,10 +23,8 @@ const whoAmI: Example = (secret) => (
   </Section>
 );
 
-async function changePassword(values: Values) {
-  if (values.raw("new") !== values.raw("again")) throw new ApiError("The two do not match.", "INVALID_REQUEST", "again");
-  await mutate(ChangePassword, { current: values.raw("current"), new: values.raw("new") });
-}
+const changePassword = async (values: Values) =>
+  mutate(ChangePassword, { current: values.raw("current"), new: newPassword(values, "new") });
 
 export function OwnAccount() {
   const { viewer, can } = useShell();
@@ -47,15 +47,7 @@ export function OwnAccount() {
             onSubmit={changePassword}
           >
             <TextField name="current" label="Current password" type="password" autoComplete="current-password" required />
-            <TextField
-              name="new"
-              label="New password"
-              type="password"
-              autoComplete="new-password"
-              hint="At least 12 characters."
-              required
-            />
-            <TextField name="again" label="New password again" type="password" autoComplete="new-password" required />
+            <NewPasswordFields name="new" label="New password" />
           </FormDialog>
           <Confirm
             trigger={<Button>Sign out everywhere</Button>}
@@ -66,6 +58,7 @@ export function OwnAccount() {
           />
         </div>
       </Section>
+      <SecondFactor />
       <Tokens
         title="Personal tokens"
         kind="PERSONAL"

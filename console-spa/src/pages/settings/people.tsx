@@ -1,10 +1,12 @@
 import { Plus } from "lucide-react";
+import { useState } from "react";
 import { mutate } from "~/api/client";
 import { graphql, type ResultOf } from "~/api/graphql";
 import { useLiveList } from "~/api/live";
 import { type Role, roles, useShell, useSpaceOptions } from "~/shell/viewer";
 import { Button } from "~/ui/button";
-import { Confirm, FormDialog } from "~/ui/dialog";
+import { Secret } from "~/ui/copy";
+import { Confirm, Dialog, FormDialog } from "~/ui/dialog";
 import { Choices, TextField, type Values } from "~/ui/form";
 import { type Column, List } from "~/ui/list";
 import { Section } from "~/ui/page";
@@ -14,24 +16,31 @@ import { toast } from "~/ui/toast";
 const PeopleList = graphql(`
   query People($after: String) {
     list: people(after: $after) {
-      edges { node { id email name roles approverGroups approverSpaces { name } } }
+      edges { node { id email name roles approverGroups approverSpaces { name } hasPassword hasTotp usesSingleSignOn } }
       pageInfo { hasNextPage endCursor }
     }
   }
 `);
 const Create = graphql(`mutation CreatePerson($input: NewPersonInput!) { createPerson(input: $input) { id } }`);
 const Update = graphql(`mutation UpdatePerson($id: ID!, $input: PersonInput!) { updatePerson(id: $id, input: $input) { id } }`);
-const Reset = graphql(
-  `mutation ResetPassword($id: ID!, $password: String!) { resetPassword(id: $id, password: $password) { id } }`,
-);
+const Link = graphql(`mutation PasswordLink($id: ID!) { createPasswordLink(id: $id) { url } }`);
+const RemoveTotp = graphql(`mutation RemoveTotp($id: ID!) { removeTotp(id: $id) { id } }`);
 const Remove = graphql(`mutation RemovePerson($id: ID!) { removePerson(id: $id) { id } }`);
 
 type Person = ResultOf<typeof PeopleList>["list"]["edges"][number]["node"];
+
+/** Makes a password link, and shows it. */
+type Invite = (email: string) => Promise<void>;
 
 function approvesIn({ roles, approverSpaces, approverGroups }: Person) {
   if (!roles.includes("HUMAN_APPROVER")) return null;
   const where = approverSpaces.map(({ name }) => name).join(", ") || "Every space";
   return approverGroups.length > 0 ? `${where}, as ${approverGroups.join(", ")}` : where;
+}
+
+function signsInWith({ hasPassword, hasTotp, usesSingleSignOn }: Person) {
+  const ways = [hasPassword && (hasTotp ? "Password and code" : "Password"), usesSingleSignOn && "Single sign-on"];
+  return ways.filter(Boolean).join(", ") || "Nothing yet";
 }
 
 const columns: Column<Person>[] = [
@@ -47,19 +56,38 @@ const columns: Column<Person>[] = [
   },
   { header: "Roles", cell: (person) => <Tags values={person.roles.map((role) => roles[role].label)} /> },
   { header: "Approves in", cell: approvesIn },
+  { header: "Signs in with", cell: signsInWith },
 ];
 
 export function People() {
   const admin = useShell().can("ADMIN");
   const list = useLiveList(PeopleList, {});
-  const actions: Column<Person> = { header: "Actions", place: "actions", cell: (person) => <Actions person={person} /> };
+  const [link, setLink] = useState<{ email: string; url: string }>();
+  const invite: Invite = async (email) => setLink({ email, url: (await mutate(Link, { id: email })).createPasswordLink.url });
+  const actions: Column<Person> = {
+    header: "Actions",
+    place: "actions",
+    cell: (person) => <Actions person={person} invite={invite} />,
+  };
   return (
     <Section
       title="People"
       about="Roles add up. Being an administrator gives no authority to approve."
-      actions={admin && <NewPerson />}
+      actions={admin && <NewPerson invite={invite} />}
     >
       <List label="People" list={list} columns={admin ? [...columns, actions] : columns} empty={null} />
+      {link && (
+        <Dialog
+          title={`Send this to ${link.email}`}
+          about="With it they choose their own password. It works once, for seven days. If they use single sign-on, they do not need it."
+          onClose={() => setLink(undefined)}
+        >
+          <Secret what="link" value={link.url} />
+          <Button kind="primary" className="self-end" onClick={() => setLink(undefined)}>
+            Done
+          </Button>
+        </Dialog>
+      )}
     </Section>
   );
 }
@@ -98,20 +126,11 @@ const personInput = (values: Values) => ({
   approverGroups: values.list("approverGroups"),
 });
 
-const password = (
-  <TextField
-    name="password"
-    label="Password"
-    type="password"
-    autoComplete="new-password"
-    hint="At least 12 characters. Ask them to change it."
-    required
-  />
-);
-
-function NewPerson() {
-  const create = (values: Values) =>
-    mutate(Create, { input: { email: values.text("email"), password: values.raw("password"), ...personInput(values) } });
+function NewPerson({ invite }: { invite: Invite }) {
+  async function create(values: Values) {
+    await mutate(Create, { input: { email: values.text("email"), ...personInput(values) } });
+    await invite(values.text("email"));
+  }
   return (
     <FormDialog
       trigger={
@@ -124,29 +143,33 @@ function NewPerson() {
       onSubmit={create}
     >
       <TextField name="email" label="Email" inputMode="email" required />
-      {password}
       <PersonFields />
     </FormDialog>
   );
 }
 
-function Actions({ person }: { person: Person }) {
+function Actions({ person, invite }: { person: Person; invite: Invite }) {
   const { id, email } = person;
   const own = useShell().viewer.id === id;
   return (
     <>
-      {!own && (
+      {!own && person.hasTotp && (
         <Confirm
-          trigger={<Button kind="quiet">Reset password</Button>}
-          verb="Reset"
-          object={`the password of ${email}`}
-          about="They are signed out everywhere."
-          onSubmit={(values) =>
-            mutate(Reset, { id, password: values.raw("password") }).then(() => toast(`Reset the password of ${email}`))
-          }
-        >
-          {password}
-        </Confirm>
+          trigger={<Button kind="quiet">Remove code</Button>}
+          verb="Remove"
+          object={`the second factor of ${email}`}
+          about="Their password alone will sign them in. Be sure that it is they who asked."
+          onSubmit={() => mutate(RemoveTotp, { id })}
+        />
+      )}
+      {!own && (
+        <FormDialog
+          trigger={<Button kind="quiet">{person.hasPassword ? "Reset password" : "Invite again"}</Button>}
+          title={`Make a password link for ${email}?`}
+          about="Any earlier link stops working. When they use this one, they are signed out everywhere."
+          submit="Make link"
+          onSubmit={() => invite(email)}
+        />
       )}
       <FormDialog
         trigger={<Button kind="quiet">Edit</Button>}
