@@ -76,25 +76,32 @@ func TestATokenIsRotatedAndRevoked(t *testing.T) {
 	answers(http.StatusUnauthorized)
 }
 
-func TestANewPersonSignsInPicksAThemeAndChangesTheirPassword(t *testing.T) {
+func TestAnInvitedPersonSignsInPicksAThemeAndChangesTheirPassword(t *testing.T) {
 	t.Parallel()
 	analyst := rig.Login{Email: "analyst@demo.example", Password: "a first password"}
 	tab := signedIn(t, demo, demo.Admin, browser.Desktop, "/settings")
 	must(t, tab.Press("Add person"))
 	must(t, tab.Enter("Email", analyst.Email))
-	must(t, tab.Enter("Password", analyst.Password))
 	must(t, tab.GetByLabel("Analyst").Check())
 	confirm(t, tab, "Add person")
-	must(t, tab.Sees(analyst.Email))
+	invitation, err := tab.GetByText(demo.URL + "/welcome#").InnerText()
+	must(t, err)
+	must(t, tab.Press("Done"))
+	must(t, tab.Sees(analyst.Email, "Nothing yet"))
 	for _, item := range []string{"Dark", "Sign out"} {
 		must(t, tab.Locator("aside").GetByText(demo.Admin.Email).Click())
 		must(t, tab.GetByRole("menu").GetByText(item).Click())
 	}
 	must(t, tab.Sees("Sign in to Interlock"))
 
-	must(t, tab.Visit("/settings?tab=account"))
+	must(t, tab.Visit(invitation))
 	must(t, tab.Locator("html[data-theme=dark]").WaitFor())
-	must(t, tab.SignIn(analyst))
+	must(t, tab.Enter("Password", analyst.Password))
+	must(t, tab.Enter("Password again", analyst.Password))
+	must(t, tab.CheckAccessibility())
+	must(t, tab.Press("Save and sign in"))
+	must(t, tab.Locator("aside").GetByText(analyst.Email).First().WaitFor())
+	must(t, tab.Visit("/settings?tab=account"))
 	lacks(t, tab.Button("Stop all agents"), "a stop switch for an analyst")
 	must(t, tab.Press("Change password"))
 	must(t, tab.Enter("Current password", analyst.Password))

@@ -26,6 +26,8 @@ var pages = []struct {
 	{"people", "/settings", "Demo reviewer", ""},
 	{"spaces", "/settings?tab=spaces", "default", ""},
 	{"deadlines", "/settings?tab=deadlines", "Seconds to approve", ""},
+	{"single-sign-on", "/settings?tab=sso", "/auth/sso/callback", "Connect a provider"},
+	{"setup", "/setup", "first administrator", ""},
 	{"account", "/settings?tab=account", "No signing keys", ""},
 	{"api", "/api", "hasNextPage", "Run"},
 	{"missing", "/nowhere", "There is no such page", ""},

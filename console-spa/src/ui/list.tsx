@@ -8,7 +8,7 @@ const places = {
   lead: "md:w-px md:pr-0",
   main: "max-md:min-w-0 max-md:flex-1",
   end: "max-md:has-[button]:-my-1.5 md:w-px whitespace-nowrap md:text-right",
-  actions: "whitespace-nowrap max-md:order-3 max-md:-ml-3 max-md:w-full md:w-px md:pr-1 md:text-right",
+  actions: "max-md:order-3 max-md:-ml-3 max-md:w-full md:w-px md:whitespace-nowrap md:pr-1 md:text-right",
   detail: "text-muted md:min-w-20 max-md:order-2 max-md:text-xs max-md:empty:hidden",
   wide: "text-muted md:min-w-20 max-md:hidden",
 };
