@@ -190,6 +190,9 @@ func TestEachRootFieldAnswersOnlyThoseItShould(t *testing.T) {
 			if want == "" && !slices.Contains(strings.Fields(entry.allowed), who) {
 				want = "FORBIDDEN"
 			}
+			if want == "" && name == "confirmTotp" {
+				want = "INVALID_REQUEST" // let in, with a wrong code
+			}
 			call, _ := fill(home, person, entry.call)
 			if got := callers[who].Query("%s { %s %s }", keyword, name, call); got.Code() != want {
 				t.Errorf("%s as %s: want %q, got %s", name, who, want, got.Body)
