@@ -9,6 +9,7 @@ import (
 	console "interlock/console-spa"
 	"interlock/db"
 	"interlock/graph"
+	"interlock/integrations/tines"
 	"interlock/server/activity"
 	"interlock/server/facts"
 	"interlock/server/fault"
@@ -31,6 +32,7 @@ func (g *Gateway) routes(serving context.Context) (http.Handler, error) {
 		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, Log: g.log, PublicURL: g.PublicURL,
 		Sequencer: g.sequencer, Changes: activity.NewChanges(serving, db.New(g.reads)),
 	})))
+	tines.Routes(mux)
 	mux.Handle("/", console.Handler())
 	return mux, nil
 }
