@@ -86,30 +86,6 @@ func (q *Queries) ActivityCountWaiting(ctx context.Context, tenantID uuid.UUID, 
 	return i, err
 }
 
-const activityListOverdue = `-- name: ActivityListOverdue :many
-SELECT id FROM executions WHERE due_at <= now() AND tenant_id = $1 ORDER BY due_at LIMIT $2
-`
-
-func (q *Queries) ActivityListOverdue(ctx context.Context, tenantID uuid.UUID, most int32) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, activityListOverdue, tenantID, most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var id uuid.UUID
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const activityPage = `-- name: ActivityPage :many
 
 SELECT status, now()::timestamptz AS now,
@@ -122,11 +98,12 @@ WHERE executions.tenant_id = $1
     AND ($5::uuid IS NULL OR id = $5)
     AND ($6::bigint IS NULL OR number = $6)
     AND ($7::uuid IS NULL OR approval_id = $7)
-    AND (coalesce(cardinality($8::uuid[]), 0) = 0 OR space_id = ANY ($8::uuid[]))
-    AND ($9::uuid IS NULL OR space_id = $9)
-    AND ($10::uuid IS NULL OR agent_id = $10)
-    AND ($11::text = '' OR action = $11)
-    AND (coalesce(cardinality($12::text[]), 0) = 0 OR state = ANY ($12::text[]))
+    -- No index can serve these, so none draws the plan away from the ones above.
+    AND coalesce(space_id = ANY (nullif($8::uuid[], '{}')), true)
+    AND coalesce(space_id = $9::uuid, true)
+    AND coalesce(agent_id = $10::uuid, true)
+    AND coalesce(action = nullif($11::text, ''), true)
+    AND coalesce(state = ANY (nullif($12::text[], '{}')), true)
     AND (NOT $13::boolean OR approval_state IS NOT NULL)
     AND ($14::text = '' OR approval_state = $14)
     AND (NOT $15::boolean OR attention IS NOT NULL)
@@ -203,9 +180,9 @@ func (q *Queries) ActivityPage(ctx context.Context, arg ActivityPageParams) ([]A
 
 const activityTimelines = `-- name: ActivityTimelines :many
 SELECT e.execution_id::uuid AS execution_id, e.body FROM (
-    SELECT execution_id, seq, body, row_number() OVER (PARTITION BY execution_id, kind ORDER BY seq) AS nth
-    FROM audit_events WHERE tenant_id = $1 AND execution_id = ANY ($2::uuid[])
-) e WHERE e.nth <= 50 ORDER BY e.seq
+    SELECT tenant_id, execution_id, seq, body, row_number() OVER (PARTITION BY execution_id, kind ORDER BY seq) AS nth
+    FROM audit_events WHERE execution_id = ANY ($1::uuid[])
+) e WHERE e.tenant_id = $2::uuid AND e.nth <= 50 ORDER BY e.seq
 `
 
 type ActivityTimelinesRow struct {
@@ -215,8 +192,8 @@ type ActivityTimelinesRow struct {
 
 // ActivityTimelines keeps the first 50 events of each kind, since an agent can
 // join an execution any number of times.
-func (q *Queries) ActivityTimelines(ctx context.Context, tenantID uuid.UUID, iDs []uuid.UUID) ([]ActivityTimelinesRow, error) {
-	rows, err := q.db.Query(ctx, activityTimelines, tenantID, iDs)
+func (q *Queries) ActivityTimelines(ctx context.Context, iDs []uuid.UUID, tenantID uuid.UUID) ([]ActivityTimelinesRow, error) {
+	rows, err := q.db.Query(ctx, activityTimelines, iDs, tenantID)
 	if err != nil {
 		return nil, err
 	}

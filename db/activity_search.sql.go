@@ -16,11 +16,11 @@ WITH RECURSIVE facets AS (
         ORDER BY x.space_id, x.agent_id, x.action, x.state LIMIT 1)
     UNION ALL
     SELECT following.space_id, following.agent_id, following.action, following.state FROM facets CROSS JOIN LATERAL (
-        SELECT y.space_id, y.agent_id, y.action, y.state FROM executions y
-        WHERE y.tenant_id = $1
-            AND (y.tenant_id, y.space_id, y.agent_id, y.action, y.state, y.number) > ($1, facets.space_id, facets.agent_id, facets.action, facets.state, 9223372036854775807)
-        ORDER BY y.space_id, y.agent_id, y.action, y.state LIMIT 1
-    ) following
+        -- An equality on the tenant here would make the scan start from the tenant's first entry.
+        SELECT y.tenant_id, y.space_id, y.agent_id, y.action, y.state FROM executions y
+        WHERE (y.tenant_id, y.space_id, y.agent_id, y.action, y.state) > ($1, facets.space_id, facets.agent_id, facets.action, facets.state)
+        ORDER BY y.tenant_id, y.space_id, y.agent_id, y.action, y.state LIMIT 1
+    ) following WHERE following.tenant_id = $1
 )
 SELECT newest.number FROM facets f CROSS JOIN LATERAL (
     -- Ordering by state too means that no other index can serve this.
@@ -77,18 +77,21 @@ func (q *Queries) ActivityFindByFacets(ctx context.Context, arg ActivityFindByFa
 
 const activityFindByName = `-- name: ActivityFindByName :many
 SELECT found.number FROM (
-    (SELECT t.number FROM executions t
-    WHERE t.tenant_id = $1 AND lower(split_part(t.target, '.', 1)) BETWEEN lower(split_part($2::text, '.', 1)) AND lower(split_part($2::text, '.', 1))
-        AND t.number < $3::bigint
-    ORDER BY lower(split_part(t.target, '.', 1)) DESC, t.number DESC LIMIT $4)
+    (SELECT newest.number FROM unnest($1::text[]) AS asked (state) CROSS JOIN LATERAL (
+        SELECT t.number FROM executions t
+        WHERE t.tenant_id = $2 AND lower(split_part(t.target, '.', 1)) = lower(split_part($3::text, '.', 1))
+            AND t.state BETWEEN asked.state AND asked.state AND t.number < $4::bigint
+        ORDER BY t.state DESC, t.number DESC LIMIT $5
+    ) newest)
     UNION
     (SELECT r.number FROM executions r
-    WHERE r.tenant_id = $1 AND r.reference BETWEEN $2::text AND $2::text AND r.number < $3::bigint
-    ORDER BY r.reference DESC, r.number DESC LIMIT $4)
-) found ORDER BY found.number DESC LIMIT $4
+    WHERE r.tenant_id = $2 AND r.reference BETWEEN $3::text AND $3::text AND r.number < $4::bigint
+    ORDER BY r.reference DESC, r.number DESC LIMIT $5)
+) found ORDER BY found.number DESC LIMIT $5
 `
 
 type ActivityFindByNameParams struct {
+	States   []string
 	TenantID uuid.UUID
 	Search   string
 	High     int64
@@ -98,6 +101,7 @@ type ActivityFindByNameParams struct {
 // ActivityFindByName orders by whole keys, so that only the index of each name can serve it.
 func (q *Queries) ActivityFindByName(ctx context.Context, arg ActivityFindByNameParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, activityFindByName,
+		arg.States,
 		arg.TenantID,
 		arg.Search,
 		arg.High,

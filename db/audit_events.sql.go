@@ -76,9 +76,9 @@ func (q *Queries) AuditEventListActivationsInForce(ctx context.Context, tenantID
 
 const auditEventListOfExecution = `-- name: AuditEventListOfExecution :many
 SELECT e.seq, e.body FROM (
-    SELECT seq, kind, body, row_number() OVER (PARTITION BY kind ORDER BY seq) AS nth
-    FROM audit_events WHERE tenant_id = $1 AND execution_id = $2::uuid AND seq <= $3
-) e WHERE e.kind <> 'execution.joined' OR e.nth <= 100 ORDER BY e.seq
+    SELECT tenant_id, seq, kind, body, row_number() OVER (PARTITION BY kind ORDER BY seq) AS nth
+    FROM audit_events WHERE execution_id = $1::uuid AND seq <= $2
+) e WHERE e.tenant_id = $3::uuid AND (e.kind <> 'execution.joined' OR e.nth <= 100) ORDER BY e.seq
 `
 
 type AuditEventListOfExecutionRow struct {
@@ -87,9 +87,10 @@ type AuditEventListOfExecutionRow struct {
 }
 
 // AuditEventListOfExecution keeps only the first 100 joins, which change
-// nothing and of which an agent can make any number.
-func (q *Queries) AuditEventListOfExecution(ctx context.Context, tenantID uuid.UUID, executionID uuid.UUID, through int64) ([]AuditEventListOfExecutionRow, error) {
-	rows, err := q.db.Query(ctx, auditEventListOfExecution, tenantID, executionID, through)
+// nothing and of which an agent can make any number. The tenant is checked
+// outside, where it cannot tempt PostgreSQL to walk the primary key.
+func (q *Queries) AuditEventListOfExecution(ctx context.Context, executionID uuid.UUID, through int64, tenantID uuid.UUID) ([]AuditEventListOfExecutionRow, error) {
+	rows, err := q.db.Query(ctx, auditEventListOfExecution, executionID, through, tenantID)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,7 @@
 
 -- A list filtered by any of these four takes the newest few of each combination that fits.
 CREATE INDEX executions_facets ON executions (tenant_id, space_id, agent_id, action, state, number);
-CREATE INDEX executions_target ON executions (tenant_id, lower(split_part(target, '.', 1)), number);
+CREATE INDEX executions_target ON executions (tenant_id, lower(split_part(target, '.', 1)), state, number);
 CREATE INDEX executions_reference ON executions (tenant_id, reference, number);
 
 -- Numbers rise with time, so a binary search turns a time into a number, and time needs no index.

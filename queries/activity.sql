@@ -12,11 +12,12 @@ WHERE executions.tenant_id = @tenant_id
     AND (sqlc.narg(id)::uuid IS NULL OR id = sqlc.narg(id))
     AND (sqlc.narg(number)::bigint IS NULL OR number = sqlc.narg(number))
     AND (sqlc.narg(approval_id)::uuid IS NULL OR approval_id = sqlc.narg(approval_id))
-    AND (coalesce(cardinality(@visible_spaces::uuid[]), 0) = 0 OR space_id = ANY (@visible_spaces::uuid[]))
-    AND (sqlc.narg(space_id)::uuid IS NULL OR space_id = sqlc.narg(space_id))
-    AND (sqlc.narg(agent_id)::uuid IS NULL OR agent_id = sqlc.narg(agent_id))
-    AND (@action::text = '' OR action = @action)
-    AND (coalesce(cardinality(@states::text[]), 0) = 0 OR state = ANY (@states::text[]))
+    -- No index can serve these, so none draws the plan away from the ones above.
+    AND coalesce(space_id = ANY (nullif(@visible_spaces::uuid[], '{}')), true)
+    AND coalesce(space_id = sqlc.narg(space_id)::uuid, true)
+    AND coalesce(agent_id = sqlc.narg(agent_id)::uuid, true)
+    AND coalesce(action = nullif(@action::text, ''), true)
+    AND coalesce(state = ANY (nullif(@states::text[], '{}')), true)
     AND (NOT @with_approval::boolean OR approval_state IS NOT NULL)
     AND (@approval_state::text = '' OR approval_state = @approval_state)
     AND (NOT @needs_attention::boolean OR attention IS NOT NULL)
@@ -24,16 +25,13 @@ WHERE executions.tenant_id = @tenant_id
         OR starts_with(target, lower(@search) || '.') AND strpos(@search, '.') = 0)
 ORDER BY number DESC LIMIT @size;
 
--- name: ActivityListOverdue :many
-SELECT id FROM executions WHERE due_at <= now() AND tenant_id = @tenant_id ORDER BY due_at LIMIT @most;
-
 -- ActivityTimelines keeps the first 50 events of each kind, since an agent can
 -- join an execution any number of times.
 -- name: ActivityTimelines :many
 SELECT e.execution_id::uuid AS execution_id, e.body FROM (
-    SELECT execution_id, seq, body, row_number() OVER (PARTITION BY execution_id, kind ORDER BY seq) AS nth
-    FROM audit_events WHERE tenant_id = @tenant_id AND execution_id = ANY (@ids::uuid[])
-) e WHERE e.nth <= 50 ORDER BY e.seq;
+    SELECT tenant_id, execution_id, seq, body, row_number() OVER (PARTITION BY execution_id, kind ORDER BY seq) AS nth
+    FROM audit_events WHERE execution_id = ANY (@ids::uuid[])
+) e WHERE e.tenant_id = @tenant_id::uuid AND e.nth <= 50 ORDER BY e.seq;
 
 -- name: ActivityCountWaiting :one
 SELECT (SELECT count(*) FROM (

@@ -11,11 +11,11 @@ WITH RECURSIVE facets AS (
         ORDER BY x.space_id, x.agent_id, x.action, x.state LIMIT 1)
     UNION ALL
     SELECT following.space_id, following.agent_id, following.action, following.state FROM facets CROSS JOIN LATERAL (
-        SELECT y.space_id, y.agent_id, y.action, y.state FROM executions y
-        WHERE y.tenant_id = @tenant_id
-            AND (y.tenant_id, y.space_id, y.agent_id, y.action, y.state, y.number) > (@tenant_id, facets.space_id, facets.agent_id, facets.action, facets.state, 9223372036854775807)
-        ORDER BY y.space_id, y.agent_id, y.action, y.state LIMIT 1
-    ) following
+        -- An equality on the tenant here would make the scan start from the tenant's first entry.
+        SELECT y.tenant_id, y.space_id, y.agent_id, y.action, y.state FROM executions y
+        WHERE (y.tenant_id, y.space_id, y.agent_id, y.action, y.state) > (@tenant_id, facets.space_id, facets.agent_id, facets.action, facets.state)
+        ORDER BY y.tenant_id, y.space_id, y.agent_id, y.action, y.state LIMIT 1
+    ) following WHERE following.tenant_id = @tenant_id
 )
 SELECT newest.number FROM facets f CROSS JOIN LATERAL (
     -- Ordering by state too means that no other index can serve this.
@@ -33,10 +33,12 @@ ORDER BY newest.number DESC LIMIT @size;
 -- ActivityFindByName orders by whole keys, so that only the index of each name can serve it.
 -- name: ActivityFindByName :many
 SELECT found.number FROM (
-    (SELECT t.number FROM executions t
-    WHERE t.tenant_id = @tenant_id AND lower(split_part(t.target, '.', 1)) BETWEEN lower(split_part(@search::text, '.', 1)) AND lower(split_part(@search::text, '.', 1))
-        AND t.number < @high::bigint
-    ORDER BY lower(split_part(t.target, '.', 1)) DESC, t.number DESC LIMIT @size)
+    (SELECT newest.number FROM unnest(@states::text[]) AS asked (state) CROSS JOIN LATERAL (
+        SELECT t.number FROM executions t
+        WHERE t.tenant_id = @tenant_id AND lower(split_part(t.target, '.', 1)) = lower(split_part(@search::text, '.', 1))
+            AND t.state BETWEEN asked.state AND asked.state AND t.number < @high::bigint
+        ORDER BY t.state DESC, t.number DESC LIMIT @size
+    ) newest)
     UNION
     (SELECT r.number FROM executions r
     WHERE r.tenant_id = @tenant_id AND r.reference BETWEEN @search::text AND @search::text AND r.number < @high::bigint

@@ -23,12 +23,13 @@ WHERE tenant_id = @tenant_id AND seq >= @first AND seq <= @last
 ORDER BY seq DESC LIMIT @size;
 
 -- AuditEventListOfExecution keeps only the first 100 joins, which change
--- nothing and of which an agent can make any number.
+-- nothing and of which an agent can make any number. The tenant is checked
+-- outside, where it cannot tempt PostgreSQL to walk the primary key.
 -- name: AuditEventListOfExecution :many
 SELECT e.seq, e.body FROM (
-    SELECT seq, kind, body, row_number() OVER (PARTITION BY kind ORDER BY seq) AS nth
-    FROM audit_events WHERE tenant_id = @tenant_id AND execution_id = @execution_id::uuid AND seq <= @through
-) e WHERE e.kind <> 'execution.joined' OR e.nth <= 100 ORDER BY e.seq;
+    SELECT tenant_id, seq, kind, body, row_number() OVER (PARTITION BY kind ORDER BY seq) AS nth
+    FROM audit_events WHERE execution_id = @execution_id::uuid AND seq <= @through
+) e WHERE e.tenant_id = @tenant_id::uuid AND (e.kind <> 'execution.joined' OR e.nth <= 100) ORDER BY e.seq;
 
 -- name: AuditEventListActivationsInForce :many
 SELECT e.body FROM audit_events e WHERE e.tenant_id = @tenant_id AND e.seq IN (

@@ -19,8 +19,8 @@ type benchCommand struct {
 	Binary    string        `env:"INTERLOCK_BINARY" help:"The interlock to measure. By default it is built from this checkout." type:"existingfile"`
 	Rounds    int           `default:"3" help:"Samples to take of each figure."`
 	Duration  time.Duration `default:"3s" help:"Length of each sample."`
-	Decisions int           `default:"1000000" help:"Size of the history for the evidence benchmark."`
-	Hosts     int           `default:"50000" help:"Size of the fleet for the signals benchmark."`
+	Decisions int           `default:"1000000" help:"Size of the history for the console and evidence benchmarks."`
+	Hosts     int           `default:"50000" help:"Size of the fleet for the inventory and signals benchmarks."`
 }
 
 func (c *benchCommand) Run(ctx context.Context) error {

@@ -18,17 +18,19 @@ type Options struct {
 	Binary    string        // empty means build it
 	Rounds    int           // each figure is the median of this many samples
 	Duration  time.Duration // of one sample
-	Decisions int           // in the history that the evidence benchmark makes
-	Hosts     int           // in the fleet of the signals benchmark
+	Decisions int           // in the history that the console and evidence benchmarks make
+	Hosts     int           // in the fleet of the inventory and signals benchmarks
 	Out       io.Writer     // for the report
 	Progress  io.Writer
 }
 
 // benchmarks lists them by name. Each starts its own rig and prints its own report.
 var benchmarks = map[string]func(context.Context, Options) error{
-	"signals":   signals,
+	"console":   console,
 	"decisions": decisions,
 	"evidence":  evidence,
+	"inventory": inventory,
+	"signals":   signals,
 }
 
 // Names returns the names that Run takes.

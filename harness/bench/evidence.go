@@ -13,8 +13,6 @@ import (
 	"syscall"
 	"text/tabwriter"
 	"time"
-
-	"interlock/harness/rig"
 )
 
 const (
@@ -30,10 +28,11 @@ func evidence(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	denied, executed, err := makeHistory(ctx, opts, r)
-	if err != nil {
+	made := newHistory(r)
+	if err := made.growTo(ctx, opts.Decisions, opts.Progress); err != nil {
 		return err
 	}
+	denied, executed := made.denied, made.executed
 
 	file, total := filepath.Join(r.DataDir, "export.jsonl"), denied+executed
 	replayed := fmt.Sprintf("Outcomes: %d EXECUTED, %d NOT_EXECUTED, 0 PENDING, 0 UNRESOLVED", executed, denied)
@@ -61,28 +60,6 @@ func evidence(ctx context.Context, opts Options) (err error) {
 	fmt.Fprintf(opts.Out, "History   %d decisions: %d denied, %d executed; an export of %.0f MB\n", total, denied, executed, float64(info.Size())/1e6)
 	fmt.Fprintf(opts.Out, "Samples   median rate and highest memory of %d\n\n", opts.Rounds)
 	return printCommands(opts, commands, total)
-}
-
-// makeHistory has a quarter of the callers isolate workstations, and the rest be denied.
-func makeHistory(ctx context.Context, opts Options, r *rig.Rig) (denied, executed int, err error) {
-	agent, few := r.Agent(r.Agents.A), manyCallers/4
-	mixed := newLoad(agent, "EXECUTED", few, ownWorkstations)
-	mixed.callers = append(mixed.callers, newLoad(agent, "DENIED", manyCallers-few, domainController).callers...)
-	for spell := 50 * time.Millisecond; denied+executed < opts.Decisions; {
-		got, err := mixed.run(ctx, spell)
-		if err != nil {
-			return 0, 0, err
-		}
-		answered := mixed.answered()
-		denied = answered["dc1"]
-		delete(answered, "dc1")
-		if executed, err = checkProvider(ctx, r.Provider(), answered); err != nil {
-			return 0, 0, err
-		}
-		fmt.Fprintf(opts.Progress, "%d of %d decisions made.\n", denied+executed, opts.Decisions)
-		spell = min(10*time.Second, 2*spell, time.Duration(float64(opts.Decisions-denied-executed)/got.perSecond*float64(time.Second)))
-	}
-	return denied, executed, nil
 }
 
 // command is one row of the report.

@@ -78,17 +78,19 @@ func (r Reader) one(ctx context.Context, by identity.Principal, params db.Activi
 
 // list expires first, or a filter on state would go by states that have lapsed.
 func (r Reader) list(ctx context.Context, by identity.Principal, params db.ActivityPageParams) ([]*kernel.Execution, error) {
-	overdue, err := r.Queries.ActivityListOverdue(ctx, by.TenantID, maxOverdue)
+	overdue, err := r.Queries.ExecutionListDue(ctx, maxOverdue)
 	if err != nil {
 		return nil, fmt.Errorf("list passed deadlines: %w", err)
 	}
 	var expiring errgroup.Group
 	expiring.SetLimit(expiringAtOnce)
-	for _, id := range overdue {
-		expiring.Go(func() error {
-			_, err := r.Gateway.Read(ctx, by.TenantID, id)
-			return err
-		})
+	for _, due := range overdue {
+		if due.TenantID == by.TenantID {
+			expiring.Go(func() error {
+				_, err := r.Gateway.Read(ctx, by.TenantID, due.ID)
+				return err
+			})
+		}
 	}
 	if err := expiring.Wait(); err != nil {
 		return nil, err

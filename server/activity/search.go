@@ -17,6 +17,13 @@ import (
 
 const maxCandidates = 5000
 
+var restingStates = func() (names []string) {
+	for _, state := range kernel.RestingStates {
+		names = append(names, string(state))
+	}
+	return names
+}()
+
 // between turns a range of time into a range of numbers.
 func (r Reader) between(ctx context.Context, tenant uuid.UUID, since, until *time.Time, params *db.ActivityPageParams) (err error) {
 	if since != nil {
@@ -63,8 +70,12 @@ func (r Reader) finder(ctx context.Context, by identity.Principal, p *db.Activit
 	case err != nil, p.ID != nil, p.Number != nil, p.NeedsAttention, p.WithApproval:
 		return nil, err
 	case p.Search != "":
+		states := p.States
+		if len(states) == 0 {
+			states = restingStates
+		}
 		return func(below int64, size int32) ([]int64, error) {
-			return r.Queries.ActivityFindByName(ctx, db.ActivityFindByNameParams{TenantID: by.TenantID, Search: p.Search, High: below, Size: size})
+			return r.Queries.ActivityFindByName(ctx, db.ActivityFindByNameParams{TenantID: by.TenantID, Search: p.Search, States: states, High: below, Size: size})
 		}, nil
 	case len(spaces) > 0 || p.AgentID != nil || p.Action != "" || len(p.States) > 0:
 		return func(below int64, size int32) ([]int64, error) {

@@ -24,7 +24,7 @@ type Step struct {
 
 // Timelines returns each execution's events from the log, oldest first.
 func (r Reader) Timelines(ctx context.Context, tenant uuid.UUID, executions []uuid.UUID) (map[uuid.UUID][]Step, error) {
-	rows, err := r.Queries.ActivityTimelines(ctx, tenant, executions)
+	rows, err := r.Queries.ActivityTimelines(ctx, executions, tenant)
 	if err != nil {
 		return nil, fmt.Errorf("read timelines: %w", err)
 	}

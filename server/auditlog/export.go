@@ -80,7 +80,7 @@ func (l *Log) Receipt(ctx context.Context, e *kernel.Execution) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	events, err := l.reads.AuditEventListOfExecution(ctx, tenant, e.Plan.ExecutionID, signed.Size)
+	events, err := l.reads.AuditEventListOfExecution(ctx, e.Plan.ExecutionID, signed.Size, tenant)
 	if err != nil {
 		return "", fmt.Errorf("read the events of %s: %w", e.Ref(), err)
 	}

@@ -23,6 +23,11 @@ const (
 	FailedEffectUnknown State = "FAILED_EFFECT_UNKNOWN"
 )
 
+// RestingStates are those that a stored execution can be in.
+var RestingStates = []State{
+	PendingApproval, DispatchCommitted, Indeterminate, Denied, StaleAuthorization, Executed, FailedNotExecuted, FailedEffectUnknown,
+}
+
 // Final reports whether no other state can follow.
 func (s State) Final() bool {
 	return s != PendingApproval && s != DispatchCommitted && s != Indeterminate
