@@ -74,6 +74,9 @@ func (g *Gateway) Reconcile(ctx context.Context, by identity.Principal, id uuid.
 	if r, err = g.sequencer.Settle(r.Execution, finding, by.Actor()); err != nil {
 		return nil, err
 	}
+	if !in.WriteOff && finding.Outcome.State() != r.State && r.Attention == "" {
+		return nil, fault.New(fault.InvalidState, "%s is already settled as %s; the evidence of %s is in the log, and changes nothing", r.Ref(), r.State, finding.Outcome)
+	}
 	return r.Execution, nil
 }
 

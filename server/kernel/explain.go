@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"interlock/server/policy"
@@ -10,6 +11,9 @@ import (
 // Explain says, for people, why an execution is in its state. It names rules
 // and limits, so an agent must not see it.
 func (e *Execution) Explain() string {
+	if doubt := e.doubt(); doubt != "" {
+		return attention[doubt]
+	}
 	switch e.State {
 	case Denied:
 		return e.explainDenial()
@@ -26,10 +30,21 @@ func (e *Execution) Explain() string {
 	case StaleAuthorization:
 		return staleness[e.Stale]
 	default:
-		if e.Attention != "" {
-			return attention[e.Attention]
-		}
 		return outcomes[e.Dispatch.Outcome]
+	}
+}
+
+// doubt returns why the state is not the whole story. Late evidence stays true
+// after a person has acknowledged it, and so outlasts Attention.
+func (e *Execution) doubt() Attention {
+	disproves := func(h Heard) bool { return h.Refused && h.Tier == ProviderVerified }
+	switch {
+	case e.Charge == Confirmed && e.Dispatch.Outcome.refunds():
+		return EffectAfterRefund
+	case e.State == Executed && slices.ContainsFunc(e.Dispatch.Heard, disproves):
+		return EffectDisproved
+	default:
+		return e.Attention
 	}
 }
 

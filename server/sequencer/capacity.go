@@ -20,7 +20,7 @@ func (b *batch) afford(s *kernel.Step) error {
 			return err
 		}
 	case s.Dispatches() && b.kernel.Ledger.OpenGrants(plan.Agent.ID) >= b.maxGrants:
-		return fault.New(fault.TooManyGrants, "this agent already has %d unsettled grants; report their outcomes first", b.maxGrants)
+		return fault.New(fault.TooManyGrants, "this agent already has %d unsettled grants; report their outcomes with evidence, since a bare word keeps one open at least until its act window ends", b.maxGrants)
 	}
 	if holds {
 		return b.affordHold(&plan.Agent)

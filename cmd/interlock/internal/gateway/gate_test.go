@@ -180,6 +180,42 @@ func TestAnEffectThatWasRefundedIsChargedAgainAndPutBeforeAPerson(t *testing.T) 
 	admin.reconcile(g, object{"write_off": true}).is(409, "code", "INVALID_STATE")
 }
 
+func TestLateEvidenceStillExplainsAnExecutionOnceItIsAcknowledged(t *testing.T) {
+	s := newSite(t)
+	admin, key := s.signIn("admin", identity.Admin), s.newKey("gate", "Ed25519", true)
+	for i, c := range []struct{ said, atProvider, want string }{
+		{"CANCELLED_NOT_EXECUTED", "contain", "later evidence shows that the action happened"},
+		{"VERSION_MISMATCH", "contain", "later evidence shows that the action happened"},
+		{"EXECUTED", "cancel", "journal says that it was not"},
+	} {
+		g := s.grant(fmt.Sprint("ws", i+1))
+		if c.atProvider == "contain" {
+			s.journal("contain", g)
+		}
+		s.report(s.one, g, c.said, object{"record": key.sign(statement(g, c.said))}).is(200)
+		for _, step := range []object{{"cancel_if_missing": true}, {"write_off": true}} {
+			admin.reconcile(g, step).is(200)
+			a := s.call(admin.client, "POST", s.one+"/graphql", object{"query": `{ execution(id: "` + g.text("request_ref") + `") { explanation } }`})
+			if !strings.Contains(a.raw, c.want) {
+				t.Errorf("%s, after %v: %s", c.said, step, a.raw)
+			}
+		}
+	}
+}
+
+func TestAnAdministratorIsToldWhenEvidenceComesTooLateToChangeAnything(t *testing.T) {
+	s := newSite(t)
+	admin := s.signIn("admin", identity.Admin)
+	key, g := admin.newKey("", "Ed25519", false), s.grant("ws1")
+	s.report(s.one, g, "EXECUTED", object{"journal": s.journal("contain", g)}).is(200)
+
+	admin.reconcile(g, object{"record": key.sign(statement(g, "CANCELLED_NOT_EXECUTED"))}).is(409, "code", "INVALID_STATE")
+	admin.reconcile(g, object{}).is(200, "state", "EXECUTED")
+	if logged := s.scalar("SELECT count(*) FROM audit_events WHERE kind = 'execution.settled'"); logged != "2" || s.chargeOf(g) != "CONFIRMED" {
+		t.Fatal(logged, s.chargeOf(g))
+	}
+}
+
 func TestReportsThatRaceSettleOnce(t *testing.T) {
 	s := newSite(t)
 	g := s.grant("ws1")
