@@ -98,7 +98,7 @@ func (b *bundleCommand) advance(ctx context.Context, ref, mutation string, args 
 }
 
 func (b *bundleCommand) upload(dir string) (arg, error) {
-	files, err := policy.ReadDir(dir)
+	files, err := b.term.readBundle(dir)
 	list := []object{}
 	for _, name := range files.Names() {
 		list = append(list, object{"name": name, "content": files[name]})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -12,6 +13,22 @@ import (
 	"interlock/server/policy"
 	"interlock/server/policytest"
 )
+
+// readBundle warns of rules that lie in a folder and are no part of its bundle,
+// since their author will believe that they forbid something.
+func (t *Terminal) readBundle(dir string) (policy.Files, error) {
+	files, err := policy.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, pattern := range []string{"[^.]*.cedar.txt", "[^.]*/*.cedar", "[^.]*/*/*.cedar"} {
+		strays, _ := fs.Glob(os.DirFS(dir), pattern) // Only a bad pattern fails.
+		for _, name := range strays {
+			t.notef("%s: warning: these rules do not apply; a bundle's are in NAME.cedar, beside %s", filepath.Join(dir, name), policy.ManifestFile)
+		}
+	}
+	return files, nil
+}
 
 type bundleInit struct {
 	Dir        string `arg:"" optional:"" default:"policy" help:"The folder to write."`
@@ -70,7 +87,7 @@ type bundleTest struct {
 }
 
 func (t bundleTest) Run(b *bundleCommand) error {
-	files, err := policy.ReadDir(t.Dir)
+	files, err := b.term.readBundle(t.Dir)
 	var results []policytest.Result
 	if err == nil {
 		results, err = policytest.Run(files)
@@ -126,7 +143,7 @@ func (d bundleDiff) Run(ctx context.Context, b *bundleCommand) error {
 	for i, ref := range refs {
 		var err error
 		if info, statErr := os.Stat(ref); statErr == nil && info.IsDir() {
-			sides[i], err = policy.ReadDir(ref)
+			sides[i], err = b.term.readBundle(ref)
 		} else {
 			sides[i], err = b.fetch(ctx, ref)
 		}

@@ -163,3 +163,19 @@ func TestListsFollowPagesUpToTheLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesThatABundleLeavesOutAreNamed(t *testing.T) {
+	sh, dir := newShell(t), t.TempDir()
+	sh.run(0, "bundle init "+dir)
+	if err := os.Mkdir(filepath.Join(dir, "rules"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	var warnings []string
+	for _, name := range []string{"rules/controllers.cedar", "servers.cedar.txt"} {
+		sh.write(filepath.Join(dir, name), `@id("never") forbid (principal, action, resource);`)
+		warnings = append(warnings, name+": warning: these rules do not apply")
+	}
+	for _, command := range []string{"test", "diff", "activate"} {
+		sh.run(0, "bundle "+command+" "+dir, warnings...)
+	}
+}

@@ -85,7 +85,7 @@ func cells(name string, r *replay.Request, more ...string) []string {
 
 func (c *replayCommand) whatIf(ctx context.Context, term *Terminal, in io.Reader, trust audit.Trust) error {
 	candidate := replay.Candidate{Space: c.Space}
-	files, err := policy.ReadDir(c.Bundle)
+	files, err := term.readBundle(c.Bundle)
 	if err == nil {
 		candidate.Bundle, err = policy.Compile(files)
 	}
