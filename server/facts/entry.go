@@ -51,6 +51,15 @@ func (e *Entry) Normalize(of policy.ResourceType) (err error) {
 	)
 }
 
+// omits reports whether e is silent on a name or a fact that earlier states.
+func (e *Entry) omits(earlier *Entry) bool {
+	rest := *e
+	if len(rest.Tags) > 0 {
+		rest.Tags = slices.Clone(earlier.Tags) // Other tags are a change, and no omission.
+	}
+	return fill(&rest.Facts, &earlier.Facts) || take(&rest.Hostname, earlier.Hostname) || take(&rest.Username, earlier.Username)
+}
+
 func normalizeName(kind kernel.TargetKind, name *string) (err error) {
 	if *name = strings.TrimSpace(*name); *name != "" {
 		*name, err = kind.Normalize(string(kind), *name)
@@ -60,7 +69,7 @@ func normalizeName(kind kernel.TargetKind, name *string) (err error) {
 
 func normalizeFacts(f *policy.Facts, of policy.ResourceType) error {
 	environmentErr := wire.Line("environment", strings.TrimSpace(f.Environment), 64)
-	if f.Environment = strings.TrimSuffix(fold(f.Environment), "."); f.Environment == policy.Unknown {
+	if f.Environment = strings.TrimSuffix(fold(f.Environment), "."); Unstated(f.Environment) {
 		f.Environment = ""
 	}
 	err := cmp.Or(
@@ -85,10 +94,16 @@ func fold(text string) string { return strings.ToLower(strings.TrimSpace(norm.NF
 
 var separators = strings.NewReplacer(" ", "", "_", "", "-", "", ".", "")
 
+// Unstated reports whether text is a way to say that a fact is not known. Taken
+// for a value, it would slip past every limit and rule that treats the unknown with care.
+func Unstated(text string) bool {
+	return slices.Contains([]string{"", policy.Unknown, "n/a", "#n/a", "null", "?", "–", "—"}, separators.Replace(fold(text)))
+}
+
 // normalizeWord matches one of a few values, whatever its case and spacing. Unknown becomes empty.
 func normalizeWord(field string, word *string, values []string) error {
 	typed := separators.Replace(fold(*word))
-	if typed == "" || typed == policy.Unknown {
+	if Unstated(*word) {
 		*word = ""
 		return nil
 	}

@@ -44,6 +44,8 @@ type Summary struct {
 	Changed   int `json:"changed"`
 	Unchanged int `json:"unchanged"`
 	Retired   int `json:"retired"`
+	// Cleared is how many of the changed lose a fact, as they do when a column is left out by mistake.
+	Cleared int `json:"cleared,omitzero"`
 }
 
 // errDryRun rolls the import back.
@@ -142,11 +144,15 @@ func (inv *inventory) put(ctx context.Context, account, source uuid.UUID, entrie
 		if !known {
 			r = &resource{id: names.NewID(), providerID: entries[i].ProviderID}
 		}
+		old := r.record(source)
+		clears := old != nil && entries[i].omits(&old.Entry)
 		switch changed := inv.restate(r, source, entries[i]); {
 		case !known:
 			summary.Added++
 		case changed:
-			summary.Changed++
+			if summary.Changed++; clears {
+				summary.Cleared++
+			}
 		default:
 			summary.Unchanged++
 		}

@@ -142,8 +142,8 @@ func (inv *inventory) store(ctx context.Context, account uuid.UUID, resources []
 	put := db.ResourcePutManyParams{TenantID: inv.tenant, AccountID: account}
 	for _, r := range resources {
 		m := merge(r.records, inv.sources, rules)
-		switch gone := len(r.records) == 0 || m.Retired != nil && *m.Retired; {
-		case !gone:
+		switch {
+		case !m.gone():
 			r.retiredAt = time.Time{}
 		case r.retiredAt.IsZero():
 			r.retiredAt, inv.retired = inv.now, append(inv.retired, r.id)

@@ -65,6 +65,9 @@ func merge(records []Record, sources map[uuid.UUID]*db.Source, rules []Rule) mer
 	return m
 }
 
+// gone reports whether the resource is retired, or no source speaks of it.
+func (m *merged) gone() bool { return len(m.sources) == 0 || m.Retired != nil && *m.Retired }
+
 // describe gathers the names, and what rules match on.
 func (m *merged) describe(r *Record) {
 	take(&m.Hostname, r.Hostname)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/google/uuid"
@@ -50,10 +51,7 @@ func SetRetired(ctx context.Context, d sequencer.Database, by identity.Principal
 		if err != nil {
 			return err
 		}
-		if r.record(source.ID) == nil {
-			inv.restate(r, source.ID, Entry{})
-		}
-		r.record(source.ID).Retired = &retired
+		inv.setRetired(r, source.ID, retired)
 		if err := inv.store(ctx, row.AccountID, []*resource{r}); err != nil {
 			return err
 		}
@@ -63,6 +61,23 @@ func SetRetired(ctx context.Context, d sequencer.Database, by identity.Principal
 		}
 		return inv.record(ctx, tx, by.Did(kind, map[string]any{"resource": id, "account": row.AccountID, "provider_id": row.ProviderID}))
 	})
+}
+
+// setRetired takes back a person's earlier word, and speaks again only if it
+// must. Otherwise undoing a mistake would stop every feed from ever retiring the resource.
+func (inv *inventory) setRetired(r *resource, manual uuid.UUID, retired bool) {
+	if own := r.record(manual); own != nil && own.Retired != nil {
+		if own.Retired = nil; reflect.DeepEqual(own.Entry, Entry{ObservedAt: own.ObservedAt}) {
+			r.records = slices.DeleteFunc(r.records, func(rec Record) bool { return rec.Source == manual })
+		}
+	}
+	if m := merge(r.records, inv.sources, nil); !retired && !m.gone() {
+		return
+	}
+	if r.record(manual) == nil {
+		inv.restate(r, manual, Entry{})
+	}
+	r.record(manual).Retired = &retired
 }
 
 // Link says that resources in different accounts are one real thing. From then

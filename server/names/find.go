@@ -21,6 +21,9 @@ const maxRef = 254 // the longest mail address
 // Find looks up a tenant's thing by ref, its name or id. One that is missing,
 // or is another tenant's, is a NOT_FOUND whose field is noun.
 func Find[Row any](ctx context.Context, noun string, query func(context.Context, uuid.UUID, string) (Row, error), tenant uuid.UUID, ref string) (Row, error) {
+	if ref == "" {
+		return *new(Row), fault.Invalid(noun, "is required")
+	}
 	if err := wire.Line(noun, ref, maxRef); err != nil {
 		return *new(Row), err
 	}

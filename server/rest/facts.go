@@ -2,8 +2,10 @@ package rest
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -11,6 +13,7 @@ import (
 	"interlock/server/facts/inventoryfile"
 	"interlock/server/fault"
 	"interlock/server/identity"
+	"interlock/server/kernel"
 	"interlock/server/names"
 	"interlock/server/policy"
 	"interlock/server/wire"
@@ -18,6 +21,12 @@ import (
 
 // maxFacts is the most bytes of inventory, or of one incident, in a JSON body.
 const maxFacts = 32 << 20
+
+// blanks lets each optional field that is not text be "", as it may on every route.
+var blanks = json.WithUnmarshalers(json.JoinUnmarshalers(
+	wire.Blankable[bool](), wire.Blankable[*bool](), wire.Blankable[*int](), wire.Blankable[time.Time](),
+	wire.Blankable[[]string](), wire.Blankable[[]kernel.Target](),
+))
 
 // readFacts authenticates a writer of facts before it reads what may be a large body.
 func (a *API) readFacts(w http.ResponseWriter, r *http.Request, kind facts.SourceKind, into any) (identity.Principal, error) {
@@ -32,7 +41,7 @@ func (a *API) readFacts(w http.ResponseWriter, r *http.Request, kind facts.Sourc
 	if err != nil {
 		return by, err
 	}
-	return by, wire.Decode(body, into)
+	return by, wire.Decode(body, into, blanks)
 }
 
 func (a *API) inventory(w http.ResponseWriter, r *http.Request) error {
@@ -66,7 +75,7 @@ func (a *API) incident(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, http.StatusOK, coverage)
 }
 
-// importLine is one line of an import's answer. The last has a summary or an error.
+// importLine is one line of an import's answer. The last has an error, or a summary and all the notes.
 type importLine struct {
 	Format  string         `json:"format,omitzero"`
 	Total   int            `json:"total,omitzero"`
@@ -102,7 +111,10 @@ func (a *API) importFile(w http.ResponseWriter, r *http.Request) error {
 		known := expected(w, r, err)
 		say(importLine{Error: &errorBody{Code: known.Code, Detail: known.Detail}})
 	} else {
-		say(importLine{Summary: &summary})
+		if summary.Cleared > 0 {
+			file.Notes = append(file.Notes, fmt.Sprintf("Resources that lose a fact, since a row replaces all that an earlier file said: %d.", summary.Cleared))
+		}
+		say(importLine{Summary: &summary, Notes: file.Notes})
 	}
 	return nil
 }

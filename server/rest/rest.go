@@ -3,6 +3,7 @@
 package rest
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"errors"
@@ -141,7 +142,7 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	if err != nil {
 		return nil, fault.Invalid("body", "ended before it was complete")
 	}
-	return body, nil
+	return bytes.TrimPrefix(body, []byte("\ufeff")), nil // Windows PowerShell puts this mark on every UTF-8 file.
 }
 
 func writeJSON(w http.ResponseWriter, status int, v any) error {

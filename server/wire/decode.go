@@ -17,8 +17,8 @@ import (
 
 // Decode parses a caller's JSON into v. A repeated, unknown or wrongly cased
 // key or a wrong type is an INVALID_REQUEST that names the field.
-func Decode(raw []byte, v any) error {
-	err := json.Unmarshal(raw, v, json.RejectUnknownMembers(true))
+func Decode(raw []byte, v any, options ...json.Options) error {
+	err := json.Unmarshal(raw, v, append(options, json.RejectUnknownMembers(true))...)
 	if err == nil {
 		return nil
 	}

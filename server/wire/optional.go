@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"errors"
 	"reflect"
 
 	"github.com/go-json-experiment/json"
@@ -36,4 +37,17 @@ func (o Optional[T]) OrZero() (v T) {
 		v = *o.Value
 	}
 	return v
+}
+
+// Blankable reads every T as an Optional, for a struct whose fields cannot be one.
+func Blankable[T any]() *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(dec *jsontext.Decoder, v *T) error {
+		if dec.PeekKind() != '"' {
+			return errors.ErrUnsupported // It is decoded as usual.
+		}
+		var o Optional[T]
+		err := o.UnmarshalJSONFrom(dec)
+		*v = o.OrZero()
+		return err
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/go-json-experiment/json/jsontext"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -79,6 +80,8 @@ func Parse(data []byte, of policy.ResourceType) (*File, error) {
 	switch start := bytes.TrimSpace(text); {
 	case bytes.HasPrefix(start, []byte("{")):
 		r.readLines(text)
+	case bytes.HasPrefix(start, []byte("[")) && jsontext.Value(start).IsValid():
+		return nil, fault.Invalid("file", "is one JSON array; write one object to a line, as jq -c '.[]' does")
 	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return nil, fault.Invalid("file", "is a workbook or an archive; save the sheet as CSV UTF-8")
 	default:

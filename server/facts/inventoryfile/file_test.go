@@ -128,6 +128,16 @@ func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
+func TestAPlaceholderIsAnUnknownFactAndNoValue(t *testing.T) {
+	t.Parallel()
+	for _, placeholder := range []string{"N/A", "#N/A", "-", "—", "?", "NULL"} {
+		got, err := read([]byte("provider_id,role,environment,criticality\nd4" + strings.Repeat(","+placeholder, 3)))
+		if !slices.Equal(got, []string{"d4    - []  []"}) {
+			t.Errorf("%s: %q, %v", placeholder, got, err)
+		}
+	}
+}
+
 func TestABadOrAmbiguousRowIsRefusedByLineAndCause(t *testing.T) {
 	t.Parallel()
 	const head = "Fleet\nprovider_id,hostname,role,criticality,tags\na1,ws1,server,1,\"two\nlines\"\n"
@@ -150,6 +160,7 @@ func TestABadOrAmbiguousRowIsRefusedByLineAndCause(t *testing.T) {
 		`{"provider_id":"a","role":["server"]}`:      "line 1: role: must be text",
 		"hostname,role\nws1,server":                  "has no header with a provider_id column",
 		"Device ID,Device name,Last check-in\n1,a,b": "is an Intune export",
+		`[{"provider_id":"a"}]`:                      "is one JSON array",
 		"provider_id\n\n":                            "has no resources",
 		"PK\x03\x04":                                 "is a workbook",
 	} {

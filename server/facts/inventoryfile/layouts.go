@@ -61,7 +61,7 @@ func ownEntry(cell row) (*facts.Entry, string, error) {
 		OS: cell("os"), Groups: list(cell("groups")), Version: cell("providerversion"),
 		Facts: policy.Facts{Role: cell("role"), PrivilegeClass: cell("privilegeclass"), Environment: cell("environment"), Tags: list(cell("tags"))},
 	}
-	if typed := cell("criticality"); typed != "" && !strings.EqualFold(typed, policy.Unknown) {
+	if typed := cell("criticality"); typed != "" && !facts.Unstated(typed) {
 		// A spreadsheet may write 3 as 3.0 or 3,00.
 		n, err := strconv.ParseFloat(strings.Replace(typed, ",", ".", 1), 64)
 		if err != nil || n != math.Trunc(n) || n < 0 || n > policy.MaxCriticality {

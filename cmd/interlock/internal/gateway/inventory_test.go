@@ -168,3 +168,62 @@ func TestLinkedResourcesShareAClaimAndCountOnce(t *testing.T) {
 		t.Fatalf("two hosts of one account were linked: %v", err)
 	}
 }
+
+func TestUndoingARetirementLeavesTheResourceToItsFeed(t *testing.T) {
+	s := newSite(t)
+	s.source("cmdb", facts.InventorySource, facts.SourceSettings{})
+	s.push("cmdb", nil, machine("box", "workstation"), machine("other", "workstation")).is(200)
+	id := s.resource("box").ID
+	set := func(retired bool) {
+		if err := facts.SetRetired(t.Context(), s.store.DB, s.by, id, retired); err != nil {
+			t.Fatal(err)
+		}
+	}
+	dropped := func() answer { return s.push("cmdb", object{"retire_missing": true}, machine("other", "workstation")) }
+
+	set(true)
+	s.push("cmdb", nil, machine("box", "workstation")).is(200)
+	s.isolate(s.one, "a", "box", "1").is(503, "reason", "INVALID_TARGET")
+	set(false)
+	if records := s.resource("box").Records; len(records) != 1 {
+		t.Errorf("restoring left %v", records)
+	}
+	dropped().is(200, "retired", "1")
+
+	set(false) // This time the person overrules the feed.
+	dropped().is(200, "retired", "0")
+	s.isolate(s.one, "a", "box", "2").is(200, "state", "EXECUTED")
+}
+
+func TestAnImportSaysHowManyResourcesLoseAFact(t *testing.T) {
+	s := newSite(t)
+	s.source("cmdb", facts.InventorySource, facts.SourceSettings{})
+	s.push("cmdb", nil, machine("x", "domain_controller"), machine("y", "server"), machine("z", "server")).is(200)
+	s.push("cmdb", nil, machine("x", ""), object{"provider_id": "y", "role": "server"}, machine("z", "workstation")).is(200, "changed", "3", "cleared", "2")
+
+	imported := s.call(s.signIn("admin", identity.Admin).client, "POST", s.one+"/api/console/v1/inventory/import?account=endpoints&dry_run=true",
+		"provider_id,hostname,rol\ndc1,dc1.test.example,domain_controller\n")
+	if !strings.Contains(imported.raw, `["Ignored columns: rol.","Resources that lose a fact, `) {
+		t.Error(imported.raw)
+	}
+}
+
+func TestAFeedMayLeaveAnyOptionalFieldBlank(t *testing.T) {
+	s := newSite(t)
+	s.source("cmdb", facts.InventorySource, facts.SourceSettings{})
+	s.source("siem", facts.IncidentSource, facts.SourceSettings{})
+	for _, blank := range []any{"", nil} {
+		box := machine("box", "workstation")
+		for _, field := range []string{"criticality", "tags", "groups", "retired", "observed_at", "os"} {
+			box[field] = blank
+		}
+		s.push("cmdb", object{"dry_run": blank, "retire_missing": blank}, box).is(200)
+		s.as("siem", "POST", s.one+"/v1/incidents", object{"id": "INC-1", "status": blank, "targets": blank}).is(200, "covered", "0")
+	}
+	if got := s.resource("box").Facts.Criticality; got != nil {
+		t.Errorf("a blank criticality was read as %d", *got)
+	}
+	s.push("cmdb", nil, but(machine("box", ""), object{"tags": "pci"})).is(400, "detail", "resources.0.tags: must be an array")
+	s.push("cmdb", object{"account": ""}, machine("box", "")).is(400, "detail", "account: is required")
+	s.as("cmdb", "POST", s.one+"/v1/inventory", "\ufeff"+`{"account": "endpoints", "resources": [{"provider_id": "marked"}]}`).is(200, "added", "1")
+}
