@@ -6,7 +6,7 @@ npm = npm --prefix console-spa
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build demo test bench generate format lint lint-go lint-console lint-generated postgres chromium node-packages
+.PHONY: help build demo test trial bench generate format lint lint-go lint-console lint-generated postgres chromium node-packages
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -20,6 +20,10 @@ demo: postgres build ## Run the demo; ARGS="--hosts 500" passes flags on
 # Go's test cache cannot see what a built binary or a browser does, hence -count=1.
 test: postgres chromium node-packages ## Run the tests; PKGS and ARGS="-race" narrow or change them
 	go test -count=1 $(ARGS) $(PKGS)
+
+trial: postgres chromium node-packages build ## Replay the Tines and Defender trials; ARGS="--case E05 --headed" passes flags on
+	go build -o bin/interlock-trial ./cmd/interlock-trial
+	@exec bin/interlock-trial --binary bin/interlock $(ARGS)
 
 bench: postgres build ## Measure throughput and latency against pgbench; ARGS passes flags on
 	go build -o bin/interlock-trial ./cmd/interlock-trial

@@ -12,6 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"interlock/harness/bench"
+	"interlock/harness/suites"
 )
 
 type benchCommand struct {
@@ -33,12 +34,13 @@ func main() {
 	context.AfterFunc(ctx, stop)
 
 	var commands struct {
+		Run   runCommand   `cmd:"" default:"withargs" help:"Replay the trials, and write a report. This is the default."`
 		Bench benchCommand `cmd:"" help:"Measure throughput and latency against a pgbench floor."`
 	}
 	command := kong.Parse(&commands,
 		kong.Name("interlock-trial"),
 		kong.Description("Puts a built interlock binary on trial, from outside."),
-		kong.Vars{"benchmarks": strings.Join(bench.Names(), ", ")},
+		kong.Vars{"benchmarks": strings.Join(bench.Names(), ", "), "suites": strings.Join(suites.Names(), ", ")},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	command.FatalIfErrorf(command.Run())

@@ -26,7 +26,12 @@ type Browser struct {
 }
 
 // Launch starts the installed Chromium, with the driver among the console's npm packages.
-func Launch() (*Browser, error) {
+func Launch() (*Browser, error) { return launch(true) }
+
+// LaunchHeaded is Launch with windows that a person can watch.
+func LaunchHeaded() (*Browser, error) { return launch(false) }
+
+func launch(headless bool) (*Browser, error) {
 	program, err := findChromium()
 	if err != nil {
 		return nil, err
@@ -52,7 +57,7 @@ func Launch() (*Browser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start Playwright: %w", err)
 	}
-	chromium, err := driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{ExecutablePath: &program, Args: []string{
+	chromium, err := driver.Chromium.Launch(playwright.BrowserTypeLaunchOptions{ExecutablePath: &program, Headless: &headless, Args: []string{
 		"--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 	}})
 	if err != nil {
@@ -69,6 +74,9 @@ func findChromium() (string, error) {
 	}
 	return "", errors.New("no Chromium or Chrome is installed: run make chromium")
 }
+
+// Version returns Chromium's.
+func (b *Browser) Version() string { return b.chromium.Version() }
 
 // Close ends the browser and its driver.
 func (b *Browser) Close() error { return errors.Join(b.chromium.Close(), b.driver.Stop()) }

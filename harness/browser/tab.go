@@ -65,13 +65,15 @@ func (t *Tab) note(fault error) {
 	t.faults = append(t.faults, fault)
 }
 
-// Close closes the tab, and returns all that went wrong in it.
-func (t *Tab) Close() error {
-	err := t.Page.Close()
+// Faults returns all that has gone wrong in the tab so far.
+func (t *Tab) Faults() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return errors.Join(append(t.faults, err)...)
+	return errors.Join(t.faults...)
 }
+
+// Close closes the tab, and returns all that went wrong in it.
+func (t *Tab) Close() error { return errors.Join(t.Page.Close(), t.Faults()) }
 
 // Visit opens a path or a link.
 func (t *Tab) Visit(url string) error {

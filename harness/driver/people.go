@@ -1,30 +1,54 @@
 package driver
 
 import (
-	"path"
+	"github.com/mxschmitt/playwright-go"
 
+	"interlock/harness/browser"
 	"interlock/harness/rig"
 	"interlock/harness/trial"
 )
 
-type people struct{}
+// Console is people who sign in with a password, and click.
+type Console struct{ Browser *browser.Browser }
 
-// SignIn returns a client with a person's cookie.
+func (c Console) Open(t *trial.T, who rig.Login, screen browser.Screen, url string) *browser.Tab {
+	tab, err := c.Browser.Open(t.Rig.URL, screen)
+	t.Must(err)
+	// No step is in a hurry, and the machine may be busy.
+	tab.SetDefaultTimeout(60_000)
+	t.Watch(tab, "the last that "+who.Email+" saw")
+	t.Must(tab.Visit(url))
+	t.Must(tab.SignIn(who))
+	return tab
+}
+
+func (c Console) Decide(t *trial.T, who rig.Login, approvalURL string, approve bool) {
+	button := "Deny"
+	if approve {
+		button = "Approve"
+	}
+	tab := c.Open(t, who, browser.Desktop, approvalURL)
+	t.Must(tab.Button(button).WaitFor())
+	t.Photograph(tab, "the request, before the click")
+	t.Must(tab.Press(button))
+	t.Must(tab.Button(button).WaitFor(playwright.LocatorWaitForOptions{State: playwright.WaitForSelectorStateDetached}))
+	t.Observe("%s signed in and clicked %s", who.Email, button)
+}
+
+func (c Console) Settle(t *trial.T, who rig.Login, ref, record, reason string) {
+	tab := c.Open(t, who, browser.Desktop, "/activity?open="+ref)
+	t.Must(tab.Press("Settle"))
+	t.Must(tab.Choose("How", "Paste a journal or a signed statement"))
+	t.Must(tab.Enter("Journal or statement", record))
+	t.Must(tab.Enter("Reason", reason))
+	t.Photograph(tab, "the settlement form")
+	t.Must(tab.Button("Settle").And(tab.Locator("[type=submit]")).Click())
+	t.WantOnPage(tab, "Settled "+ref)
+}
+
+// SignIn returns a client with a person's cookie, for the cases that go round the page.
 func SignIn(t *trial.T, who rig.Login) rig.Client {
 	client, err := rig.SignIn(t.Context(), t.Rig.URL, who)
 	t.Must(err)
 	return client
-}
-
-func (people) Decide(t *trial.T, who rig.Login, approvalURL string, approve bool) {
-	client, id := SignIn(t, who), path.Base(approvalURL)
-	var seen struct{ Approval struct{ PlanHash string } }
-	t.Must(client.GraphQL(t.Context(), `query($id: ID!) { approval(id: $id) { planHash } }`, trial.Object{"id": id}, &seen))
-	t.Must(client.GraphQL(t.Context(), `mutation($id: ID!, $hash: String!, $approve: Boolean!) { decideApproval(id: $id, planHash: $hash, approve: $approve) { id } }`,
-		trial.Object{"id": id, "hash": seen.Approval.PlanHash, "approve": approve}, nil))
-}
-
-func (people) Settle(t *trial.T, who rig.Login, ref, record, reason string) {
-	t.Must(SignIn(t, who).GraphQL(t.Context(), `mutation($id: ID!, $input: SettlementInput!) { settleExecution(id: $id, input: $input) { id } }`,
-		trial.Object{"id": ref, "input": trial.Object{"record": record, "reason": reason}}, nil))
 }

@@ -3,25 +3,31 @@ package trial
 import (
 	"time"
 
+	"interlock/harness/browser"
+	"interlock/harness/faultproxy"
 	"interlock/harness/rig"
 )
 
-// Drivers play the parts around the gateway. The same cases run with any of them.
+// Drivers play the parts around the gateway.
 type Drivers struct {
 	Caller Caller
 	People People
 }
 
-// Caller is the automation that asks: a plain HTTP client, or a Tines story.
+// Caller is the automation that asks.
 type Caller interface {
 	// Execute asks on the Execute path.
 	Execute(t *T, job Job) Outcome
 	// Gate asks for a grant, acts at the vendor and reports.
 	Gate(t *T, job Job) Outcome
+	// Triage has a model read a ticket with this summary, and asks on the Execute path if it says to.
+	Triage(t *T, job Job, summary string) Outcome
 }
 
-// People is those who sign in: through the API, or by clicking.
+// People is those who sign in to the console.
 type People interface {
+	// Open follows a link or a path while signed out, and signs in. The tab closes with the case.
+	Open(t *T, who rig.Login, screen browser.Screen, url string) *browser.Tab
 	// Decide approves or refuses the request behind an approval URL.
 	Decide(t *T, who rig.Login, approvalURL string, approve bool)
 	// Settle settles an execution, named as EB-n, with a journal or a signed statement.
@@ -81,3 +87,11 @@ func (j Job) Request() rig.Request {
 
 // Agent returns a plain client with the job's origin and token.
 func (j Job) Agent() rig.Agent { return rig.Agent{Client: rig.Client{URL: j.Origin, Token: j.Token}} }
+
+// Intercept sends the job through a proxy in front of the gateway, until the case ends.
+func (j *Job) Intercept(t *T) *faultproxy.Proxy {
+	proxy := faultproxy.Start(j.Origin)
+	t.Cleanup(proxy.Close)
+	j.Origin = proxy.URL
+	return proxy
+}

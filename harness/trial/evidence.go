@@ -2,6 +2,9 @@ package trial
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -61,4 +64,12 @@ func (t *T) Journal(command jsontext.Value) jsontext.Value {
 		t.Fatalf("the provider answered %s", answer)
 	}
 	return answer.Body
+}
+
+// DatabaseURL returns the address of a database in the gateway's private PostgreSQL. The gateway's own is postgres.
+func (t *T) DatabaseURL(name string) string {
+	// The fifth line of PostgreSQL's own lock file is the folder of its socket.
+	running, err := os.ReadFile(filepath.Join(t.Rig.DataDir, "postgres", "postmaster.pid"))
+	t.Must(err)
+	return "postgres://interlock@/" + name + "?port=5432&host=" + strings.Split(string(running), "\n")[4]
 }

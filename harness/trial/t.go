@@ -21,13 +21,18 @@ type T struct {
 	observed []string
 	failure  string
 	cleanups []func()
+
+	secrets     *secrets  // the suite's
+	admin       rig.Login // of the newest tenant
+	screenshots []Screenshot
+	traces      [][]byte
 }
 
 type stop struct{}
 
 func (t *T) try(run func(*T)) {
 	defer func() {
-		if p := recover(); p != nil && p != (stop{}) {
+		if p := recover(); p != nil && p != (stop{}) && t.failure == "" {
 			t.failure = fmt.Sprintf("%v\n%s", p, debug.Stack())
 		}
 	}()
@@ -38,6 +43,7 @@ func (t *T) cleanUp() {
 	for _, cleanup := range slices.Backward(t.cleanups) {
 		t.try(func(*T) { cleanup() })
 	}
+	t.cleanups = nil
 }
 
 // Context ends when the run is interrupted.
@@ -64,7 +70,7 @@ func (t *T) Must(err error) {
 	}
 }
 
-// Observe keeps a line of evidence. It must hold no secret.
+// Observe keeps a line of evidence.
 func (t *T) Observe(format string, args ...any) {
 	t.observed = append(t.observed, fmt.Sprintf(format, args...))
 }

@@ -26,6 +26,8 @@ func NewTenant(t *T, name string) *Tenant {
 	made, err := t.Rig.CreateTenant(t.Context(), name, "admin@"+name+".example")
 	t.Must(err)
 	n := &Tenant{Tenant: made, Reviewer: rig.Login{Email: "reviewer@" + name + ".example", Password: rand.Text()}, api: rig.Client{URL: t.Rig.URL, Token: made.Token}}
+	t.admin = n.Login
+	t.Secret(n.Token, n.Password, n.Reviewer.Password)
 	n.Ask(t, `mutation($email: String!, $password: String) { createPerson(input: {email: $email, password: $password, roles: [HUMAN_APPROVER]}) { id } }`,
 		Object{"email": n.Reviewer.Email, "password": n.Reviewer.Password}, nil)
 	return n
@@ -54,6 +56,7 @@ func (n *Tenant) AddAgent(t *T, name string, paths ...string) string {
 	n.Ask(t, `mutation($name: String!, $holder: ID!, $paths: [Path!]) {
 		createAgent(input: {name: $name, paths: $paths}) { id }
 		issueToken(input: {kind: AGENT, holder: $holder}) { secret } }`, Object{"name": name, "holder": name, "paths": paths}, &out)
+	t.Secret(out.IssueToken.Secret)
 	return out.IssueToken.Secret
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"interlock/harness/browser"
 	"interlock/harness/rig"
 )
 
@@ -31,19 +32,22 @@ type Options struct {
 	Only     []string // case ids; none means all
 	RealTime bool     // use the trials' own durations
 	Drivers  Drivers
+	Started  func(*T)     // called before a suite's set-up
 	Done     func(Result) // called as each case ends
 }
 
-// Result is what came of a case.
+// Result is what came of a case. It holds no secret.
 type Result struct {
-	ID, Title, Expected string
-	Observed            []string
-	Failure             string // empty if it passed
-	Took                time.Duration
+	Suite, ID, Title, Expected string
+	Observed                   []string
+	Failure                    string // empty if it passed
+	Took                       time.Duration
+	Screenshots                []Screenshot
+	Traces                     [][]byte // Playwright's, one for each tab of a case that failed
 }
 
-// Run starts a gateway, runs a suite, and stops everything. Its error is for
-// what is no case's fault.
+// Run starts a gateway, runs a suite, and stops everything. If the set-up fails,
+// so does every case. Its error is for what is no case's fault.
 func Run(ctx context.Context, suite Suite, o Options) (results []Result, err error) {
 	setup, cases := suite.Cases()
 	if cases = choose(cases, o.Only); len(cases) == 0 {
@@ -53,22 +57,48 @@ func Run(ctx context.Context, suite Suite, o Options) (results []Result, err err
 	if err != nil {
 		return nil, err
 	}
-	preparing := &T{ctx: ctx, Options: o, Rig: r}
+	preparing := &T{ctx: ctx, Options: o, Rig: r, secrets: &secrets{}}
 	defer func() { preparing.cleanUp(); err = errors.Join(err, r.Close()) }()
-	if preparing.try(setup); preparing.failure != "" {
-		return nil, errors.New("set up " + suite.Name + ": " + preparing.failure + "\n" + r.Logs())
+	preparing.Secret(r.ProviderToken, r.ProviderControlToken, r.ProviderJournalKey)
+	if o.Started != nil {
+		preparing.try(o.Started)
 	}
+	preparing.try(setup)
 
 	for _, c := range cases {
-		t, began := &T{ctx: ctx, Options: o, Rig: r, ID: c.ID}, time.Now()
-		t.try(c.Run)
-		t.cleanUp()
-		result := Result{ID: c.ID, Title: c.Title, Expected: c.Expected, Observed: t.observed, Failure: t.failure, Took: time.Since(began)}
+		t, began := &T{ctx: ctx, Options: o, Rig: r, ID: c.ID, secrets: preparing.secrets, admin: preparing.admin}, time.Now()
+		if preparing.Failed() {
+			t.failure = "the suite's set-up failed: " + preparing.failure
+		} else {
+			t.play(c)
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		result := t.result(suite, c, time.Since(began))
 		if results = append(results, result); o.Done != nil {
 			o.Done(result)
 		}
 	}
 	return results, ctx.Err()
+}
+
+func (t *T) play(c Case) {
+	t.try(c.Run)
+	t.cleanUp()
+	// A failure with no trace of its own gets one of what the administrator would see.
+	if t.Failed() && len(t.traces) == 0 && t.ctx.Err() == nil {
+		t.try(func(t *T) { t.Drivers.People.Open(t, t.admin, browser.Desktop, "/activity") })
+		t.cleanUp()
+	}
+}
+
+func (t *T) result(suite Suite, c Case, took time.Duration) Result {
+	r := Result{Suite: suite.Name, ID: c.ID, Title: c.Title, Expected: c.Expected, Failure: t.secrets.redact(t.failure), Took: took, Screenshots: t.screenshots, Traces: t.traces}
+	for _, line := range t.observed {
+		r.Observed = append(r.Observed, t.secrets.redact(line))
+	}
+	return r
 }
 
 // choose keeps the cases asked for, and those that they need.

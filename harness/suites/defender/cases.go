@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"interlock/harness/browser"
 	"interlock/harness/trial"
 )
 
@@ -36,8 +37,17 @@ func (s *site) compromisedController(t *trial.T) {
 	s.produce(t, s.windows)
 }
 
+// join is the start of D08, which must come while the request is held. D07 does
+// it first, so that a slow browser cannot use up the deadline.
+func (s *site) join(t *trial.T) {
+	if s.joined.Status == 0 {
+		s.joined = s.ask(t, corroborated, s.linux, "S8")
+	}
+}
+
 func (s *site) signalBoundsDeadline(t *trial.T) {
-	want(t, s.ask(t, corroborated, s.linux, "S8"), "202 PENDING_APPROVAL EB-2")
+	s.join(t)
+	want(t, s.joined, "202 PENDING_APPROVAL EB-2")
 	s.awaitCycle(t, s.cycles()+1)
 	plan := s.wantFrozen(t, s.held, "None", "no_detection")
 	t.Want("from the signal to the deadline", plan.Approval.ExpiresAt.Sub(plan.Facts.Signals[0].ObservedAt), s.maxAge)
@@ -47,11 +57,17 @@ func (s *site) signalBoundsDeadline(t *trial.T) {
 		view := want(t, s.ask(t, corroborated, s.linux, reference), "200 STALE_AUTHORIZATION EB-2")
 		t.Want("the approval", view.ApprovalState, "EXPIRED")
 	}
+	tab := t.Drivers.People.Open(t, s.Reviewer, browser.Desktop, s.held.ApprovalURL)
+	t.WantOnPage(tab, "Went stale")
+	t.WantNoButton(tab, "Approve")
 }
 
 func (s *site) producerStopped(t *trial.T) {
 	s.stopProducer(t)
-	t.Eventually("the source is shown as stale", s.maxAge, func() bool {
+	freshness := t.Span(s.maxAge, 2*time.Second)
+	s.acceptSignalsFor(t, freshness)
+	t.Cleanup(func() { s.acceptSignalsFor(t, ownMaxAge) })
+	t.Eventually("the source is shown as stale", freshness, func() bool {
 		var out struct{ Source struct{ Stale bool } }
 		s.Ask(t, `query($id: ID!) { source(id: $id) { stale } }`, trial.Object{"id": source}, &out)
 		return out.Source.Stale
@@ -62,8 +78,11 @@ func (s *site) producerStopped(t *trial.T) {
 func (s *site) revokedWhileHeld(t *trial.T) {
 	s.produce(t, s.windows)
 	held := want(t, s.ask(t, corroborated, s.linux, "S9"), "202 PENDING_APPROVAL EB-5")
+	tab := t.Drivers.People.Open(t, s.Reviewer, browser.Desktop, held.ApprovalURL)
+	t.WantOnPage(tab, "no_detection")
 	s.CLI(t, "source", "revoke", source)
-	t.Drivers.People.Decide(t, s.Reviewer, held.ApprovalURL, true)
+	t.Must(tab.Press("Approve"))
+	t.WantOnPage(tab, "Went stale", "Nothing was done.")
 	view := want(t, s.ask(t, corroborated, s.linux, "S9"), "200 STALE_AUTHORIZATION EB-5")
 	t.Want("the approval", view.ApprovalState, "INVALIDATED")
 	t.WantAtProvider(s.linux, 1, 1)

@@ -2,8 +2,6 @@ package defender
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -78,10 +76,7 @@ func replayInformational(t *trial.T) {
 
 // appendInformational writes an event as a later version of the gateway would, since this one has no such kind.
 func appendInformational(t *trial.T, n *trial.Tenant, kind string) {
-	// The fifth line of PostgreSQL's own lock file is the folder of its socket.
-	running, err := os.ReadFile(filepath.Join(t.Rig.DataDir, "postgres", "postmaster.pid"))
-	t.Must(err)
-	conn, err := pgx.Connect(t.Context(), "postgres://interlock@/postgres?port=5432&host="+strings.Split(string(running), "\n")[4])
+	conn, err := pgx.Connect(t.Context(), t.DatabaseURL("postgres"))
 	t.Must(err)
 	defer conn.Close(t.Context())
 	body := fmt.Sprintf(`{"actor":{"kind":"system"},"at":"%%s","data":{},"informational":true,"kind":%q,"seq":%%s,"tenant":%q}`, kind, n.ID)

@@ -18,6 +18,7 @@ const (
 	source       = "MDE lab"
 	baseline     = "endpoint.isolate"
 	corroborated = "isolate.corroborated"
+	ownMaxAge    = 300 * time.Second
 )
 
 const bundle = `
@@ -53,19 +54,21 @@ type site struct {
 	*trial.Tenant
 	windows, linux, controller string // hosts
 	agentToken, sourceToken    string
-	maxAge                     time.Duration
+	maxAge                     time.Duration // D05 and D06 must fit in it, so it is generous even when shrunk
+	signalBundle               string        // its hash
 
 	microsoft *standin.Microsoft
 	app       standin.App
 	address   string // the stand-in's
 	producer  *rig.Process
-	held      rig.View // D04 leaves it for D08
+	held      rig.View // D04 leaves it for D07 and D08
+	joined    rig.View // the answer to a second reference for it
 }
 
 // prepare puts prefix before each host's name, since every tenant shares one provider.
 func (s *site) prepare(t *trial.T, name, prefix string) {
 	*s = site{
-		Tenant: trial.NewTenant(t, name), microsoft: standin.NewMicrosoft(), maxAge: t.Span(300*time.Second, 12*time.Second),
+		Tenant: trial.NewTenant(t, name), microsoft: standin.NewMicrosoft(), maxAge: t.Span(ownMaxAge, 30*time.Second),
 		windows: prefix + "workstation-01", linux: prefix + "workstation-02", controller: prefix + "domain-controller",
 	}
 	server := httptest.NewServer(s.microsoft)
@@ -84,15 +87,21 @@ func (s *site) prepare(t *trial.T, name, prefix string) {
 	s.Cover(t, incident, hosts...)
 	s.sourceToken = strings.TrimSpace(s.CLI(t, "source", "register", source, "--kind", "signal", "--account", "endpoints", "--agent", "responder"))
 	s.Set(t, trial.Object{"approvalSeconds": 600})
-	s.Activate(t, fmt.Sprintf(bundle, int(s.maxAge.Seconds())), rules)
+	t.Secret(s.sourceToken, s.app.Secret)
+	s.acceptSignalsFor(t, s.maxAge)
+}
+
+func (s *site) acceptSignalsFor(t *trial.T, maxAge time.Duration) {
+	s.signalBundle = s.Activate(t, fmt.Sprintf(bundle, int(maxAge.Seconds())), rules)
 }
 
 // produce starts the producer afresh, with the Windows machine standing for a host, and waits for its first cycle.
-func (s *site) produce(t *trial.T, windowsHost string) {
+func (s *site) produce(t *trial.T, windowsHost string, flags ...string) {
 	s.stopProducer(t)
 	mapping := fmt.Sprintf("machine_id,provider_id\n%s,%s\n%s,%s\n", windowsID, windowsHost, linuxID, s.linux)
-	producer, err := t.Rig.LaunchProducer(s.sourceToken, s.address, s.app, "--interval", t.Span(time.Minute, time.Second).String(),
+	flags = append(flags, "--interval", t.Span(time.Minute, time.Second).String(),
 		"--mapping", filepath.Join(trial.Folder(t, map[string]string{"mapping.csv": mapping}), "mapping.csv"))
+	producer, err := t.Rig.LaunchProducer(s.sourceToken, s.address, s.app, flags...)
 	t.Must(err)
 	s.producer = producer
 	s.awaitCycle(t, 1)
@@ -118,8 +127,12 @@ func (s *site) stopProducer(t *trial.T) {
 	}
 }
 
+func (s *site) job(t *trial.T, operation, providerID, reference string) trial.Job {
+	return trial.Job{Operation: operation, TargetKind: "provider_id", Target: providerID, Reference: reference, Incident: incident, Origin: t.Rig.URL, Token: s.agentToken}
+}
+
 func (s *site) ask(t *trial.T, operation, providerID, reference string) rig.View {
-	job := trial.Job{Operation: operation, TargetKind: "provider_id", Target: providerID, Reference: reference, Incident: incident, Origin: t.Rig.URL, Token: s.agentToken}
+	job := s.job(t, operation, providerID, reference)
 	view, err := job.Agent().Execute(t.Context(), job.Request())
 	t.Must(err)
 	return view

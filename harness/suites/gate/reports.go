@@ -21,10 +21,18 @@ func (s *site) actWindowClosed(t *trial.T) {
 func (s *site) firstAnswerLost(t *trial.T) {
 	const keyID = "administrator-1"
 	key := s.newKey(t, "ed25519", "--key-id", keyID)
-	window := t.Span(900*time.Second, 5*time.Second)
-	s.setFor(t, map[string]time.Duration{"actSeconds": window})
-	lost := s.take(t, "gate-ws3")
-	o := t.Drivers.Caller.Gate(t, lost.job)
+	var lost granted
+	var o trial.Outcome
+	// Only a re-send within the act window is a re-grant. A machine too busy for one window gets a longer one.
+	window := t.Span(time.Minute, 3*time.Second)
+	for _, host := range []string{"gate-ws3", "gate-ws13", "gate-ws14"} {
+		s.setFor(t, map[string]time.Duration{"actSeconds": window})
+		lost = s.take(t, host)
+		if o = t.Drivers.Caller.Gate(t, lost.job); time.Now().Before(lost.ActExpiresAt) {
+			break
+		}
+		window *= 4
+	}
 	t.Want("outcome", o.Outcome, "needs_administrator")
 	t.Want("code", o.Code, "REGRANTED_WITHOUT_SECRET")
 	t.Want("charge", s.Execution(t, o.RequestRef).Charge, "UNRESOLVED")
@@ -35,12 +43,13 @@ func (s *site) firstAnswerLost(t *trial.T) {
 	t.WantAtProvider(lost.job.Target, 0, 0)
 }
 
-func (s *site) loseVendorAnswer() {
-	s.proxy.Inject(faultproxy.Rule{Path: "/contain", Stage: faultproxy.AfterEffect, Drop: true})
+// loseVendorAnswer hangs up at once, or in real time leaves the story to time out.
+func (s *site) loseVendorAnswer(t *trial.T) {
+	t.Cleanup(s.proxy.Inject(faultproxy.Rule{Path: "/contain", Stage: faultproxy.AfterEffect, Hold: t.RealTime, Drop: true}).Release)
 }
 
 func (s *site) vendorAnswerLostUnguarded(t *trial.T) {
-	s.loseVendorAnswer()
+	s.loseVendorAnswer(t)
 	job := s.gateJob(t, "gate-ws4")
 	job.Vendor.Unguarded = true
 	t.Want("the run stopped silently", t.Drivers.Caller.Gate(t, job) == trial.Outcome{}, true)
@@ -57,7 +66,7 @@ func (s *site) vendorAnswerLostUnguarded(t *trial.T) {
 }
 
 func (s *site) vendorAnswerLost(t *trial.T) {
-	s.loseVendorAnswer()
+	s.loseVendorAnswer(t)
 	job := s.gateJob(t, "gate-ws5")
 	o := t.Drivers.Caller.Gate(t, job)
 	t.Want("outcome", o.Outcome, "final")

@@ -23,16 +23,7 @@ contracts:
 limits:
 `
 
-const rules = `
-@id("isolate")
-permit (principal, action == Action::"endpoint.isolate", resource);
-
-@id("never-domain-controllers")
-forbid (principal, action == Action::"endpoint.isolate", resource) when { resource.role == "domain_controller" };
-
-@id("servers-need-a-person") @approval("1")
-forbid (principal, action == Action::"endpoint.isolate", resource) when { resource.role == "server" };
-`
+const rules = trial.RulesByRole
 
 func limit(id string, most int, window time.Duration) string {
 	return fmt.Sprintf("  - { id: %s, actions: [endpoint.isolate], scope: tenant, window: %ds, max: %d }\n", id, int(window.Seconds()), most)
@@ -58,12 +49,7 @@ func newSite(t *trial.T, name string) *site {
 
 	var all []trial.Host
 	for _, path := range []string{"gate", "execute"} {
-		hosts := []trial.Host{{Name: s.host(path + "-dc"), Role: "domain_controller"}}
-		for i := 1; i <= 20; i++ {
-			hosts = append(hosts,
-				trial.Host{Name: s.host(fmt.Sprint(path, "-ws", i)), Role: "workstation"},
-				trial.Host{Name: s.host(fmt.Sprint(path, "-srv", i)), Role: "server"})
-		}
+		hosts := trial.Fleet(s.host(path+"-"), 20)
 		s.AddAccount(t, path+"-endpoints", t.Rig.ProviderURL)
 		s.AddHosts(t, path+"-endpoints", hosts...)
 		all = append(all, hosts...)
@@ -82,6 +68,7 @@ func (s *site) newKey(t *trial.T, algorithm string, registration ...string) stri
 	s.CLI(t, append([]string{"key", "register", file + ".pub"}, registration...)...)
 	private, err := os.ReadFile(file)
 	t.Must(err)
+	t.Secret(string(private))
 	return string(private)
 }
 

@@ -8,6 +8,7 @@ import "interlock/harness/trial"
 var Suite = trial.Suite{Name: "tines-gate", Cases: func() (func(*trial.T), []trial.Case) {
 	s := &site{}
 	return func(t *trial.T) { *s = *newSite(t, "gate") }, []trial.Case{
+		{ID: "G01", Title: "JWT_SIGN shape", Expected: "Header alg and kid only, no iat, +00:00, a 64-byte signature; the gateway verifies it", Run: s.attestationShape},
 		{ID: "G02", Title: "Allow", Expected: "One vendor call; EXECUTED at PROVIDER_VERIFIED; claim released", Run: s.allow},
 		{ID: "G03", Title: "Deny", Expected: "DENIED; no vendor call; no charge", Run: s.deny},
 		{ID: "G04", Title: "Review expires", Expected: "STALE_AUTHORIZATION; no vendor call", Run: s.reviewExpires},
@@ -16,7 +17,7 @@ var Suite = trial.Suite{Name: "tines-gate", Cases: func() (func(*trial.T), []tri
 		{ID: "G07", Title: "An allowed request again", Expected: "final, EXECUTED, already recorded; still one dispatch", Needs: []string{"G02"}, Run: s.allowAgain},
 		{ID: "G08", Title: "Act window closed", Expected: "No vendor call; FAILED_NOT_EXECUTED at ATTESTED; refunded; claim released", Run: s.actWindowClosed},
 		{ID: "G09", Title: "First answer lost", Expected: "REGRANTED_WITHOUT_SECRET; an administrator's statement settles it at ATTESTED", Run: s.firstAnswerLost},
-		{ID: "G10", Title: "Vendor answer lost, caller unguarded", Expected: "The run stops; an administrator settles it with the journal", Run: s.vendorAnswerLostUnguarded},
+		{ID: "G10", Title: "Vendor answer lost, emit_failure_event removed", Expected: "The run stops; an administrator settles it with the journal", Run: s.vendorAnswerLostUnguarded},
 		{ID: "G11", Title: "Vendor answer lost", Expected: "Status 0, lookup, EXECUTED at PROVIDER_VERIFIED; one dispatch", Run: s.vendorAnswerLost},
 		{ID: "G12", Title: "Another grant's secret and journal", Expected: "403 INVALID_REPORT; the grant is untouched", Run: s.anotherGrantsSecret},
 		{ID: "G13", Title: "Another grant's journal", Expected: "400 INVALID_RECORD; then each settles from its own", Needs: []string{"G12"}, Run: s.anotherGrantsJournal},
@@ -26,5 +27,7 @@ var Suite = trial.Suite{Name: "tines-gate", Cases: func() (func(*trial.T), []tri
 		{ID: "G17", Title: "A new shared limit counts the past", Expected: "Two grants and three dispatches fit; then HARD_LIMIT on each path", Run: newLimit},
 		{ID: "G18", Title: "One limit filled from both paths", Expected: "The 21st is denied; it frees as the window rolls", Run: sharedLimit},
 		{ID: "G19", Title: "Report after its window", Expected: "409 REPORT_WINDOW_CLOSED", Run: s.lateReport},
+		{ID: "G20", Title: "Bundles and seeding", Expected: "An unused contract is INVALID_COMPONENT; every shipped bundle validates; a seed that failed part-way can be run again", Run: s.seeding},
+		{ID: "G21", Title: "The gateway never answers the report", Expected: "needs_administrator, REPORT_NOT_ACCEPTED", Run: s.reportUnanswered},
 	}
 }}
