@@ -95,6 +95,8 @@ var matrix = map[string]struct{ call, allowed string }{
 	"setSingleSignOn":    {`{ issuer }`, admins},
 	"activeBundle":       {`{ id }`, everyone + andCI},
 	"starterBundle":      {`(endpoints: "e") { name }`, readers + andCI},
+	"bundleOperations": {`(files: [{name: "bundle.yaml", content: "operations: {x: {action: endpoint.lift_isolation, account: e}}"}]) {
+		name path accounts incidentRequired signalSources action { target parameters { name type values } } }`, readers + andCI},
 	"testBundle": {`(files: [{name: "bundle.yaml", content: "operations: {x: {action: endpoint.isolate, account: e}}"},
 		{name: "tests.yaml", content: "tests: [{name: t, request: {operation: x}, expect: {effect: DENY}}]"}]) { passed }`, readers + andCI},
 	"signingKeys":        {`{ edges { node { id owner } } }`, readers},

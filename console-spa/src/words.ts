@@ -3,7 +3,7 @@ export const humanize = (code: string) => capitalize(code.toLowerCase().replaceA
 
 export const capitalize = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A length of time in its largest unit, such as "5 min". */
 export function duration(seconds: number) {

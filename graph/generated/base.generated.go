@@ -26,6 +26,7 @@ import (
 	"interlock/server/identity"
 	"interlock/server/impact"
 	"interlock/server/kernel"
+	"interlock/server/policy"
 	"interlock/server/policytest"
 	"interlock/server/sso"
 	"interlock/server/tenants"
@@ -97,6 +98,7 @@ type QueryResolver interface {
 	Resources(ctx context.Context, filter facts.ResourceFilter, first int, after *string) (*model.Connection[facts.Resource], error)
 	Resource(ctx context.Context, id string) (*facts.Resource, error)
 	Incidents(ctx context.Context, first int, after *string) (*model.Connection[db.IncidentPageRow], error)
+	BundleOperations(ctx context.Context, files []model.BundleFileInput) ([]policy.Operation, error)
 	Viewer(ctx context.Context) (*identity.Principal, error)
 	People(ctx context.Context, first int, after *string) (*model.Connection[db.Person], error)
 	Person(ctx context.Context, id string) (*db.Person, error)
@@ -1082,6 +1084,20 @@ func (ec *executionContext) field_Query_auditEvents_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["after"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_bundleOperations_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "files",
+		func(ctx context.Context, v any) ([]model.BundleFileInput, error) {
+			return ec.unmarshalNBundleFileInput2ᚕinterlockᚋgraphᚋmodelᚐBundleFileInputᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["files"] = arg0
 	return args, nil
 }
 
@@ -4292,6 +4308,50 @@ func (ec *executionContext) fieldContext_Query_incidents(ctx context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_bundleOperations(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_bundleOperations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().BundleOperations(ctx, fc.Args["files"].([]model.BundleFileInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []policy.Operation) graphql.Marshaler {
+			return ec.marshalNOperation2ᚕinterlockᚋserverᚋpolicyᚐOperationᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_bundleOperations(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Operation(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_bundleOperations_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5632,6 +5692,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_incidents(ctx, field)
+				})
+		case "bundleOperations":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_bundleOperations(ctx, field)
 				})
 		case "viewer":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

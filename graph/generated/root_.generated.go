@@ -40,6 +40,7 @@ type ResolverRoot interface {
 	LimitShare() LimitShareResolver
 	LimitUsage() LimitUsageResolver
 	Mutation() MutationResolver
+	Operation() OperationResolver
 	PasswordLink() PasswordLinkResolver
 	Person() PersonResolver
 	Query() QueryResolver
@@ -1417,6 +1418,47 @@ type IncidentEdge {
   node: Incident!
 }
 `, BuiltIn: false},
+	{Name: "../schema/outline.graphqls", Input: `extend type Query {
+  """
+  Compiles these files, stores nothing, and lists their operations by name. It fails as ` + "`" + `testBundle` + "`" + ` does. Only
+  ` + "`" + `validateBundle` + "`" + ` checks that the accounts, agents and sources which they name exist.
+  """
+  bundleOperations(files: [BundleFileInput!]!): [Operation!]! @role(any: [ADMIN, ANALYST], ci: true)
+}
+
+"What a caller names: an action, bound to accounts, a path and a contract."
+type Operation @goModel(model: "interlock/server/policy.Operation") {
+  "What callers give as ` + "`" + `operation_ref` + "`" + `."
+  name: String!
+  "Its action."
+  action: ActionType!
+  "The names of its accounts. The first that holds the target acts."
+  accounts: [String!]!
+  "Who acts."
+  path: Path!
+  "Whether its contract needs a trusted incident."
+  incidentRequired: Boolean!
+  "The names of the signal sources that its contract needs."
+  signalSources: [String!]!
+}
+
+extend type ActionType {
+  "What it acts on."
+  target: ResourceType!
+  "The arguments that a request must give, by name."
+  parameters: [Parameter!]!
+}
+
+"One argument of an action."
+type Parameter @goModel(model: "interlock/server/policy.Parameter") {
+  "Its name."
+  name: String!
+  "` + "`" + `string` + "`" + `, ` + "`" + `integer` + "`" + ` or ` + "`" + `boolean` + "`" + `."
+  type: String!
+  "The values that a string may have. None means any."
+  values: [String!]!
+}
+`, BuiltIn: false},
 	{Name: "../schema/people.graphqls", Input: `extend type Query {
   "Who is calling."
   viewer: Viewer! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST], ci: true)
@@ -2464,6 +2506,10 @@ func (ec *executionContext) childFields_ActionType(ctx context.Context, field gr
 		return ec.fieldContext_ActionType_label(ctx, field)
 	case "inverse":
 		return ec.fieldContext_ActionType_inverse(ctx, field)
+	case "target":
+		return ec.fieldContext_ActionType_target(ctx, field)
+	case "parameters":
+		return ec.fieldContext_ActionType_parameters(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ActionType", field.Name)
 }
@@ -3252,6 +3298,24 @@ func (ec *executionContext) childFields_Need(ctx context.Context, field graphql.
 	return nil, fmt.Errorf("no field named %q was found under type Need", field.Name)
 }
 
+func (ec *executionContext) childFields_Operation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Operation_name(ctx, field)
+	case "action":
+		return ec.fieldContext_Operation_action(ctx, field)
+	case "accounts":
+		return ec.fieldContext_Operation_accounts(ctx, field)
+	case "path":
+		return ec.fieldContext_Operation_path(ctx, field)
+	case "incidentRequired":
+		return ec.fieldContext_Operation_incidentRequired(ctx, field)
+	case "signalSources":
+		return ec.fieldContext_Operation_signalSources(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Operation", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -3264,6 +3328,18 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_endCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_Parameter(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Parameter_name(ctx, field)
+	case "type":
+		return ec.fieldContext_Parameter_type(ctx, field)
+	case "values":
+		return ec.fieldContext_Parameter_values(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Parameter", field.Name)
 }
 
 func (ec *executionContext) childFields_PasswordLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

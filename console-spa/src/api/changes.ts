@@ -1,7 +1,7 @@
 import { changes } from "./client";
 
 const soonest = 1000; // a busy tenant's log moves all the time
-const reconnect = 3000;
+const firstRetry = 1000;
 const backstop = 15_000; // for what changes with no event, such as a limit's window rolling on
 
 let listeners = 0;
@@ -36,10 +36,12 @@ async function listen(signal: AbortSignal) {
 async function follow(signal: AbortSignal) {
   const timer = setInterval(announce, backstop);
   signal.addEventListener("abort", () => clearInterval(timer));
-  while (!signal.aborted) {
+  for (let wait = firstRetry; !signal.aborted; wait = Math.min(wait * 2, backstop)) {
+    const opened = Date.now();
     await listen(signal).catch(() => {});
     if (!signal.aborted) announce();
-    await new Promise((resolve) => setTimeout(resolve, reconnect));
+    if (Date.now() - opened > backstop) wait = firstRetry;
+    await new Promise((resolve) => setTimeout(resolve, wait));
   }
 }
 

@@ -2,18 +2,22 @@ import { type AnyVariables, Client, fetchExchange, type OperationResult, type Ty
 import { createStore } from "~/store";
 import { setClock } from "./clock";
 
+/** One fault in a bundle or an imported file. Line 0 is the whole file. */
+export type Problem = { file?: string; line: number; message: string };
+
 /** A failure, in words for people. `field` names the input at fault. */
 export class ApiError extends Error {
   constructor(
     message: string,
     readonly code = "UNAVAILABLE",
     readonly field?: string,
+    readonly problems: Problem[] = [],
   ) {
     super(message);
   }
 }
 
-const unreachable = () => new ApiError("The gateway does not answer. Check your connection and try again.");
+export const unreachable = () => new ApiError("The gateway does not answer. Check your connection and try again.");
 
 /** "expired" is a sign-in that ended while the console was open. */
 export const session = createStore<"unknown" | "active" | "none" | "expired">("unknown");
@@ -37,7 +41,8 @@ function unwrap<Data>({ data, error }: OperationResult<Data>): Data {
   }
   const [first] = error.graphQLErrors;
   if (!first) throw unreachable();
-  throw new ApiError(first.message, first.extensions.code as string, first.extensions.field as string | undefined);
+  const { code, field, problems } = first.extensions as Partial<ApiError>;
+  throw new ApiError(first.message, code, field, problems);
 }
 
 /** Runs a query once. Pages use useLive instead. */

@@ -7,7 +7,7 @@ export const graphql = initGraphQLTada<{
   scalars: { ID: string; Time: string; JSON: Record<string, unknown> };
 }>();
 
-export type { ResultOf } from "gql.tada";
+export type { ResultOf, VariablesOf } from "gql.tada";
 
 /** The values of one of the schema's enums, such as Enum<"Role">. */
 export type Enum<Name extends keyof introspection["types"]> = introspection["types"][Name] extends { enumValues: infer Values }

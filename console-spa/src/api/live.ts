@@ -7,8 +7,8 @@ import { type ApiError, query } from "./client";
 export type Live<Data> = { data?: Data; error?: ApiError };
 
 /** Keeps `load`'s answer current, one call at a time. A new `key` drops the old answer; a new `revision` keeps it meanwhile. */
-function useWatched<Data>(key: number, load: () => Promise<Data>, revision = 0): Live<Data> {
-  const [state, setState] = useState<Live<Data> & { key?: number }>({});
+export function useWatched<Data>(key: number | string, load: () => Promise<Data>, revision = 0): Live<Data> {
+  const [state, setState] = useState<Live<Data> & { key?: number | string }>({});
   const latest = useEffectEvent(load);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new revision is a reason to load again
   useEffect(() => {

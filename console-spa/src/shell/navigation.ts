@@ -1,5 +1,19 @@
 import type { LinkProps } from "@tanstack/react-router";
-import { Activity, Bot, Inbox, type LucideIcon, Plug, Settings, SquareTerminal } from "lucide-react";
+import {
+  Activity,
+  Bot,
+  Gauge,
+  Inbox,
+  LayoutDashboard,
+  type LucideIcon,
+  Plug,
+  Radar,
+  Scale,
+  ScrollText,
+  Server,
+  Settings,
+  SquareTerminal,
+} from "lucide-react";
 import { type Role, useShell } from "./viewer";
 
 type Destination = {
@@ -16,10 +30,16 @@ const readers: Role[] = ["ADMIN", "ANALYST"];
 
 /** The sidebar and the search box list these, in this order. The first that a person may see is their home. */
 const destinations: Destination[] = [
+  { to: "/overview", label: "Overview", icon: LayoutDashboard, roles: readers },
   { to: "/approvals", label: "Approvals", icon: Inbox, count: "approvals" },
   { to: "/activity", label: "Activity", icon: Activity, count: "attention" },
+  { to: "/impact", label: "Impact", icon: Gauge, roles: readers },
+  { to: "/policies", label: "Policies", icon: Scale, roles: readers },
+  { to: "/signals", label: "Signals", icon: Radar, roles: readers },
+  { to: "/inventory", label: "Inventory", icon: Server, roles: readers },
   { to: "/agents", label: "Agents", icon: Bot, roles: readers },
   { to: "/connections", label: "Connections", icon: Plug, roles: readers },
+  { to: "/audit", label: "Audit", icon: ScrollText, roles: readers },
   { to: "/settings", label: "Settings", icon: Settings },
   { to: "/api", label: "API", icon: SquareTerminal },
 ];

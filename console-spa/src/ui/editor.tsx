@@ -3,7 +3,7 @@ import type { EditorViewConfig } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup, EditorView } from "codemirror";
 import { getNonce } from "get-nonce";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { type RefObject, useEffect, useEffectEvent, useRef } from "react";
 
 const look = [
   EditorView.theme({
@@ -22,7 +22,8 @@ const look = [
   }),
   syntaxHighlighting(
     HighlightStyle.define([
-      { tag: tags.keyword, color: "var(--color-busy)" },
+      { tag: [tags.keyword, tags.definition(tags.propertyName)], color: "var(--color-busy)" },
+      { tag: tags.meta, color: "var(--color-warn)" },
       { tag: [tags.string, tags.number, tags.bool], color: "var(--color-good)" },
       { tag: [tags.comment, tags.punctuation], color: "var(--color-muted)" },
     ]),
@@ -34,10 +35,11 @@ type Props = {
   initial: string;
   language: NonNullable<EditorViewConfig["extensions"]>;
   onChange: (text: string) => void;
+  viewRef?: RefObject<EditorView | null>;
 };
 
 /** A code editor. It keeps its own text, so give it a new `key` to start again. Import it only from a lazily loaded page. */
-export function Editor({ label, initial, language, onChange }: Props) {
+export function Editor({ label, initial, language, onChange, viewRef }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const changed = useEffectEvent(onChange);
   const create = useEffectEvent(
@@ -58,7 +60,8 @@ export function Editor({ label, initial, language, onChange }: Props) {
   );
   useEffect(() => {
     const view = create();
+    if (viewRef) viewRef.current = view;
     return () => view.destroy();
-  }, []);
+  }, [viewRef]);
   return <div ref={parent} className="min-w-0 overflow-hidden rounded-lg border focus-within:border-busy md:text-xs" />;
 }

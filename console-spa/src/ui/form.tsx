@@ -111,6 +111,9 @@ export function TextArea({ name, label, hint, ...rest }: Labelled & ComponentPro
 
 export type Option = { value: string; label: string; hint?: string };
 
+/** Options that are shown as they are written. */
+export const asOptions = (values: readonly string[]): Option[] => values.map((value) => ({ value, label: value }));
+
 export function Select({ options, className = "", ...rest }: { options: Option[] } & ComponentProps<"select">) {
   return (
     <select className={`control ${className}`} {...rest}>

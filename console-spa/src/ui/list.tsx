@@ -18,7 +18,7 @@ export type Column<Row> = { header: string; cell: (row: Row) => ReactNode; place
 type Props<Row> = { label: string; list: LiveList<Row>; columns: Column<Row>[]; empty: ReactNode };
 
 /** A table that stacks on a phone. A link with the class `row-link` makes its whole row clickable. */
-export function List<Row extends { id: string }>({ label, list, columns, empty }: Props<Row>) {
+export function List<Row extends { id: string | number }>({ label, list, columns, empty }: Props<Row>) {
   return (
     <Loaded live={list}>
       {(rows) =>

@@ -15,13 +15,12 @@ export function Page({ title, about, actions, children }: Props) {
   return (
     <div className="mx-auto flex max-w-6xl flex-col gap-6 p-4 md:p-8">
       <DocumentTitle>{title}</DocumentTitle>
-      <header className="flex items-start justify-between gap-3">
-        {" "}
-        <div className="min-w-0">
+      <header className="flex flex-wrap items-start justify-between gap-3">
+        <div className="min-w-0 flex-[1_1_11rem]">
           <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
           {about && <p className="mt-0.5 text-muted">{about}</p>}
         </div>
-        {actions && <div className="flex shrink-0 gap-2 max-md:flex-col">{actions}</div>}
+        {actions && <div className="flex shrink-0 flex-wrap gap-2 max-md:max-w-full">{actions}</div>}
       </header>
       {children}
     </div>

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Activity, SearchX } from "lucide-react";
 import { graphql } from "~/api/graphql";
 import { useLiveList } from "~/api/live";
+import { DownloadCsv } from "~/execution/csv";
 import { Summary } from "~/execution/fragments";
 import { StateBadge, sentence } from "~/execution/state";
 import { useShell } from "~/shell/viewer";
@@ -9,11 +10,13 @@ import { buttonStyle } from "~/ui/button";
 import { type Column, List } from "~/ui/list";
 import { Empty, Page } from "~/ui/page";
 import { Notice } from "~/ui/state";
+import { useTabs } from "~/ui/tabs";
 import { Time } from "~/ui/time";
 import { type Params, useUrlParams } from "~/url";
 import { plural } from "~/words";
 import { ExecutionDrawer } from "./drawer";
 import { Filters, useFilter } from "./filters";
+import { Refusals } from "./refusals";
 
 const Executions = graphql(
   `
@@ -45,6 +48,26 @@ const columns: Column<Summary>[] = [
 ];
 
 export default function ActivityPage() {
+  const [tab, tabs] = useTabs([
+    { id: "decided", label: "Decided" },
+    { id: "refused", label: "Refused" },
+  ]);
+  const reader = useShell().can("ADMIN", "ANALYST");
+  const refused = reader && tab.id === "refused";
+  const { filter } = useFilter();
+  return (
+    <Page
+      title="Activity"
+      about="What agents asked for, and what came of it."
+      actions={!refused && <DownloadCsv filter={filter} />}
+    >
+      {reader && tabs}
+      {refused ? <Refusals /> : <Decided />}
+    </Page>
+  );
+}
+
+function Decided() {
   const [params, setParams] = useUrlParams();
   const { filter, filtered } = useFilter();
   const list = useLiveList(Executions, { filter });
@@ -62,7 +85,7 @@ export default function ActivityPage() {
     </Empty>
   );
   return (
-    <Page title="Activity" about="What agents asked for, and what came of it.">
+    <>
       {attention > 0 && !filter.needsAttention && (
         <Notice
           tone="warn"
@@ -80,6 +103,6 @@ export default function ActivityPage() {
         <List label="Executions" list={list} columns={columns} empty={empty} />
       </div>
       {params.open && <ExecutionDrawer id={params.open} onClose={() => setParams({ open: undefined })} />}
-    </Page>
+    </>
   );
 }

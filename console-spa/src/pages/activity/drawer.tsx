@@ -14,6 +14,7 @@ import { Drawer } from "~/ui/dialog";
 import { Details, Loaded, Section } from "~/ui/page";
 import { Time } from "~/ui/time";
 import { humanize } from "~/words";
+import { Receipt } from "./receipt";
 import { Settle, Unsettled } from "./settle";
 import { Step, Timeline } from "./timeline";
 
@@ -109,6 +110,7 @@ function Story({ execution: e }: ResultOf<typeof One>) {
       </Section>
       <Facts execution={e} />
       <Claims execution={e} />
+      {can("ADMIN", "ANALYST") && <Receipt execution={e.ref} />}
       <Details
         rows={[
           ["Execution id", <CopyId key="id" value={e.id} what="execution id" />],
