@@ -12,20 +12,20 @@ import (
 
 const activityFindByFacets = `-- name: ActivityFindByFacets :many
 WITH RECURSIVE facets AS (
-    (SELECT x.space_id, x.agent_id, x.action, x.state FROM executions x WHERE x.tenant_id = $1
+    (SELECT x.space_id, x.agent_id, x.action, x.state FROM executions x WHERE x.first_seq > 0 AND x.tenant_id = $1
         ORDER BY x.space_id, x.agent_id, x.action, x.state LIMIT 1)
     UNION ALL
     SELECT following.space_id, following.agent_id, following.action, following.state FROM facets CROSS JOIN LATERAL (
         -- An equality on the tenant here would make the scan start from the tenant's first entry.
         SELECT y.tenant_id, y.space_id, y.agent_id, y.action, y.state FROM executions y
-        WHERE (y.tenant_id, y.space_id, y.agent_id, y.action, y.state) > ($1, facets.space_id, facets.agent_id, facets.action, facets.state)
+        WHERE y.first_seq > 0 AND (y.tenant_id, y.space_id, y.agent_id, y.action, y.state) > ($1, facets.space_id, facets.agent_id, facets.action, facets.state)
         ORDER BY y.tenant_id, y.space_id, y.agent_id, y.action, y.state LIMIT 1
     ) following WHERE following.tenant_id = $1
 )
 SELECT newest.number FROM facets f CROSS JOIN LATERAL (
     -- Ordering by state too means that no other index can serve this.
     SELECT e.number FROM executions e
-    WHERE e.tenant_id = $1 AND e.space_id = f.space_id AND e.agent_id = f.agent_id AND e.action = f.action
+    WHERE e.first_seq > 0 AND e.tenant_id = $1 AND e.space_id = f.space_id AND e.agent_id = f.agent_id AND e.action = f.action
         AND e.state BETWEEN f.state AND f.state AND e.number < $2::bigint
     ORDER BY e.state DESC, e.number DESC LIMIT $3
 ) newest
@@ -46,7 +46,7 @@ type ActivityFindByFacetsParams struct {
 	States     []string
 }
 
-// ActivityFindByFacets steps through the index to each combination that exists.
+// ActivityFindByFacets steps through the index to each combination that exists, and takes the newest few of each that fits.
 func (q *Queries) ActivityFindByFacets(ctx context.Context, arg ActivityFindByFacetsParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, activityFindByFacets,
 		arg.TenantID,
@@ -79,13 +79,13 @@ const activityFindByName = `-- name: ActivityFindByName :many
 SELECT found.number FROM (
     (SELECT newest.number FROM unnest($1::text[]) AS asked (state) CROSS JOIN LATERAL (
         SELECT t.number FROM executions t
-        WHERE t.tenant_id = $2 AND lower(split_part(t.target, '.', 1)) = lower(split_part($3::text, '.', 1))
+        WHERE t.first_seq > 0 AND t.tenant_id = $2 AND lower(split_part(t.target, '.', 1)) = lower(split_part($3::text, '.', 1))
             AND t.state BETWEEN asked.state AND asked.state AND t.number < $4::bigint
         ORDER BY t.state DESC, t.number DESC LIMIT $5
     ) newest)
     UNION
     (SELECT r.number FROM executions r
-    WHERE r.tenant_id = $2 AND r.reference BETWEEN $3::text AND $3::text AND r.number < $4::bigint
+    WHERE r.first_seq > 0 AND r.tenant_id = $2 AND r.reference BETWEEN $3::text AND $3::text AND r.number < $4::bigint
     ORDER BY r.reference DESC, r.number DESC LIMIT $5)
 ) found ORDER BY found.number DESC LIMIT $5
 `

@@ -1,9 +1,10 @@
 -- What keeps people's lists and charts as quick at a million executions as at ten thousand.
 
--- A list filtered by any of these four takes the newest few of each combination that fits.
-CREATE INDEX executions_facets ON executions (tenant_id, space_id, agent_id, action, state, number);
-CREATE INDEX executions_target ON executions (tenant_id, lower(split_part(target, '.', 1)), state, number);
-CREATE INDEX executions_reference ON executions (tenant_id, reference, number);
+-- Every first_seq is positive. Only a query that says so can use these three, which keeps
+-- lookups by number off them, whatever the table held when PostgreSQL made the plan.
+CREATE INDEX executions_facets ON executions (tenant_id, space_id, agent_id, action, state, number) WHERE first_seq > 0;
+CREATE INDEX executions_target ON executions (tenant_id, lower(split_part(target, '.', 1)), state, number) WHERE first_seq > 0;
+CREATE INDEX executions_reference ON executions (tenant_id, reference, number) WHERE first_seq > 0;
 
 -- Numbers rise with time, so a binary search turns a time into a number, and time needs no index.
 CREATE FUNCTION first_execution_at(tenant uuid, moment timestamptz) RETURNS bigint LANGUAGE plpgsql STABLE STRICT AS $$

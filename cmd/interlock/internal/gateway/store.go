@@ -47,7 +47,9 @@ func OpenStore(ctx context.Context, o StoreOptions) (_ *Store, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.DB, err = db.Open(ctx, s.DatabaseURL, db.Options{MaxConns: 12}); err != nil {
+	// A plan made while a table was empty outlives that, so none may rest on scanning it.
+	indexed := map[string]string{"enable_seqscan": "off", "jit": "off"}
+	if s.DB, err = db.Open(ctx, s.DatabaseURL, db.Options{MaxConns: 12, Settings: indexed}); err != nil {
 		return nil, err
 	}
 	return s, s.Ring.Claim(ctx, db.New(s.DB))
