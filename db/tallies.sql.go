@@ -20,7 +20,9 @@ WITH span AS (
     FROM (
         SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions x WHERE x.tenant_id = $1 AND x.number > (SELECT after FROM span) AND x.number <= (SELECT upto FROM span)
         UNION ALL
-        SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions y WHERE y.tenant_id = $1 AND y.number = ANY ((SELECT unfinished FROM span)::bigint[])
+        -- With ANY, a plan made while the table was small would read the whole tenant.
+        SELECT one.id, one.tenant_id, one.number, one.first_seq, one.last_seq, one.created_at, one.updated_at, one.space_id, one.agent_id, one.resource_id, one.action, one.path, one.target, one.reference, one.state, one.rule, one.approval_id, one.approval_state, one.attention, one.due_at, one.status FROM unnest((SELECT unfinished FROM span)::bigint[]) AS kept (number)
+        CROSS JOIN LATERAL (SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions y WHERE y.tenant_id = $1 AND y.number = kept.number LIMIT 1) one
     ) e
 ), counted AS (
     INSERT INTO tallies AS t (tenant_id, grain, bucket, space_id, agent_id, action, state, rule, count)

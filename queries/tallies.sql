@@ -16,7 +16,9 @@ WITH span AS (
     FROM (
         SELECT * FROM executions x WHERE x.tenant_id = @tenant_id AND x.number > (SELECT after FROM span) AND x.number <= (SELECT upto FROM span)
         UNION ALL
-        SELECT * FROM executions y WHERE y.tenant_id = @tenant_id AND y.number = ANY ((SELECT unfinished FROM span)::bigint[])
+        -- With ANY, a plan made while the table was small would read the whole tenant.
+        SELECT one.* FROM unnest((SELECT unfinished FROM span)::bigint[]) AS kept (number)
+        CROSS JOIN LATERAL (SELECT * FROM executions y WHERE y.tenant_id = @tenant_id AND y.number = kept.number LIMIT 1) one
     ) e
 ), counted AS (
     INSERT INTO tallies AS t (tenant_id, grain, bucket, space_id, agent_id, action, state, rule, count)
