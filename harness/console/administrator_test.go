@@ -59,7 +59,7 @@ func TestATokenIsRotatedAndRevoked(t *testing.T) {
 	must(t, tab.Press("Rotate"))
 	must(t, tab.Choose("The old one works for", "No longer"))
 	confirm(t, tab, "Rotate")
-	secret, err := tab.Locator("pre").First().InnerText()
+	secret, err := tab.GetByText("ilk_agent_").First().InnerText()
 	must(t, err)
 	inspect(t, tab, "token-phone")
 	must(t, tab.Press("Done"))

@@ -67,7 +67,7 @@ func TestWhatIsWrongOrUnconfirmedIsAnError(t *testing.T) {
 		`=DATE_DIFF(NOW(), NOW()) > 90`:          "is not a number",
 		`=IF_ERROR("1" = 1, 0)`:                  "unconfirmed",
 		`=PLUS(a.missing, 1)`:                    "unconfirmed",
-		`=RESOURCE.orgin`:                        "there is no RESOURCE.orgin",
+		`=RESOURCE.absent`:                       "there is no RESOURCE.absent",
 		`=JWT_SIGN(a, "key", "EdDSA")`:           "unknown algorithm",
 		`{{ a }}`:                                "Liquid",
 		`<<a`:                                    "unclosed",
@@ -96,7 +96,7 @@ func TestJWTSignAddsNothingOfItsOwn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	signed, err := jose.ParseSigned(text(token), []jose.SignatureAlgorithm{jose.ES256})
+	signed, err := jose.ParseSignedCompact(text(token), []jose.SignatureAlgorithm{jose.ES256})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,7 +44,7 @@ func careless(secrets map[string]string) func(*trial.T) {
 		t.Photograph(tab, "harmless")
 		t.Must(tab.Press("Rotate"))
 		t.Must(tab.Button("Rotate").And(tab.Locator("[type=submit]")).Click())
-		secrets["token on screen"] = must(tab.Locator("pre").First().InnerText())
+		secrets["token on screen"] = must(tab.GetByText("ilk_agent_").First().InnerText())
 
 		var answer struct{ Continuation string }
 		var grant driver.Grant

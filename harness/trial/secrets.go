@@ -25,14 +25,14 @@ func (t *T) Secret(values ...string) {
 	}
 }
 
-// secretField finds what no case was told of, in an answer that is quoted whole, or quoted again as JSON.
-var secretField = regexp.MustCompile(`((?:continuation|secret|password|token)\\*"\s*:\s*\\*")[^"\\]+`)
+// undeclared finds what no case has named: a secret field of an answer, even one quoted again as JSON, or any of the gateway's tokens.
+var undeclared = regexp.MustCompile(`((?:continuation|secret|password|token)\\*"\s*:\s*\\*")[^"\\]+|ilk_\w+`)
 
 func (s *secrets) redact(text string) string {
 	for _, value := range s.values {
 		text = strings.ReplaceAll(text, value, redacted)
 	}
-	return secretField.ReplaceAllString(text, "${1}"+redacted)
+	return undeclared.ReplaceAllString(text, "${1}"+redacted)
 }
 
 // redactTrace rewrites a Playwright trace, which records what was typed, every header and every answer.

@@ -87,7 +87,7 @@ func (t *T) play(c Case) {
 	t.try(c.Run)
 	t.cleanUp()
 	// A failure with no trace of its own gets one of what the administrator would see.
-	if t.Failed() && len(t.traces) == 0 && t.ctx.Err() == nil {
+	if t.Failed() && len(t.traces) == 0 && t.Drivers.People != nil && t.ctx.Err() == nil {
 		t.try(func(t *T) { t.Drivers.People.Open(t, t.admin, browser.Desktop, "/activity") })
 		t.cleanUp()
 	}

@@ -26,6 +26,9 @@ func (s *site) invalidCredential(t *trial.T) {
 	job := s.job(t, "ws2")
 	job.Token = "not-a-token"
 	s.run(t, job, "refused Invalid credentials")
+	direct, err := job.Agent().Execute(t.Context(), job.Request())
+	t.Must(err)
+	t.Want("status", direct.Status, http.StatusUnauthorized)
 	t.Want("executions", s.Executions(t, job.Reference), 0)
 }
 
