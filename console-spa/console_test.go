@@ -3,6 +3,7 @@ package console
 import (
 	"compress/gzip"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -59,5 +60,21 @@ func TestTheFirstLoadIsCompressedCachedAndUnder250Kilobytes(t *testing.T) {
 	const fontAndPage = 70_000 // what the first load takes besides
 	if sent == 0 || sent+fontAndPage > 250_000 {
 		t.Errorf("the index needs %d bytes", sent)
+	}
+}
+
+func TestTheBuiltConsoleIsUnder3Megabytes(t *testing.T) {
+	t.Parallel()
+	size := 0
+	err := fs.WalkDir(dist, "dist", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := dist.ReadFile(path)
+		size += len(content)
+		return err
+	})
+	if err != nil || size == 0 || size > 3_000_000 {
+		t.Errorf("dist/ has %d bytes (%v)", size, err)
 	}
 }

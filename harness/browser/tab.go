@@ -48,8 +48,10 @@ func (b *Browser) Open(origin string, screen Screen) (*Tab, error) {
 	page.SetDefaultTimeout(patienceMillis)
 	page.OnPageError(t.note)
 	page.OnConsole(func(m playwright.ConsoleMessage) {
-		// Chromium logs each policy violation as an error. It logs each 401 too, which is how the console learns that nobody is signed in.
-		if m.Type() == "error" && !strings.Contains(m.Text(), "status of 401") {
+		// Chromium logs each policy violation as an error. It logs each 401 too, which is how the console learns that nobody is signed in,
+		// and the 400 that lists an imported file's problems.
+		badFile := strings.Contains(m.Text(), "status of 400") && strings.Contains(m.Location().URL, "/inventory/import")
+		if m.Type() == "error" && !strings.Contains(m.Text(), "status of 401") && !badFile {
 			t.note(fmt.Errorf("console error: %s", m.Text()))
 		}
 	})

@@ -27,7 +27,7 @@ export function AccountMenu() {
       <Menu.Trigger className="flex items-center gap-2 rounded-md p-2 text-left hover:bg-subtle">
         <span className="min-w-0 flex-1">
           <span className="block truncate font-medium">{viewer.person.name}</span>
-          <span className="block truncate text-muted text-xs">{viewer.email}</span>
+          {viewer.email !== viewer.person.name && <span className="block truncate text-muted text-xs">{viewer.email}</span>}
         </span>
         <ChevronsUpDown size={14} className="text-muted" aria-hidden />
       </Menu.Trigger>

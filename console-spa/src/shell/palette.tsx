@@ -7,6 +7,7 @@ import { nodes, useLive } from "~/api/live";
 import { Summary } from "~/execution/fragments";
 import { StateBadge, sentence } from "~/execution/state";
 import { useDestinations } from "./navigation";
+import { useShell } from "./viewer";
 
 const Find = graphql(
   `
@@ -19,6 +20,7 @@ const item = "flex min-h-10 cursor-pointer items-center gap-2.5 rounded-md px-2.
 
 export default function Palette({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
+  const reader = useShell().can("ADMIN", "ANALYST");
   const [typed, setTyped] = useState("");
   const text = typed.trim();
   const [search, setSearch] = useState("");
@@ -77,6 +79,11 @@ export default function Palette({ onClose }: { onClose: () => void }) {
         {text && (
           <Command.Item value="all" className={item} onSelect={() => go({ to: "/activity", search: { q: text } })}>
             <Search size={15} className="shrink-0 text-muted" aria-hidden /> Search all activity for “{text}”
+          </Command.Item>
+        )}
+        {text && reader && (
+          <Command.Item value="inventory" className={item} onSelect={() => go({ to: "/inventory", search: { q: text } })}>
+            <Search size={15} className="shrink-0 text-muted" aria-hidden /> Search inventory for “{text}”
           </Command.Item>
         )}
       </Command.List>

@@ -13,7 +13,7 @@ const inWords = (series: Series[], values: number[]) => series.map(({ label }, i
 function Parts({ series, values }: { series: Series[]; values: number[] }) {
   return series.map(
     ({ label, look }, i) =>
-      !!values[i] && <div key={label} className={`min-h-0.5 min-w-0.5 ${look}`} style={{ flex: values[i] }} />,
+      !!values[i] && <div key={label} className={`min-h-0.5 min-w-px ${look}`} style={{ flex: values[i] }} />,
   );
 }
 
@@ -57,7 +57,7 @@ export function Columns({ label, series, steps, ceiling }: Props) {
       <div
         role="img"
         aria-label={`${label}. The highest is ${peak}.`}
-        className="relative mt-5 flex h-24 items-end gap-px border-edge border-b md:gap-0.5"
+        className={`relative mt-5 flex h-24 items-end border-edge border-b ${steps.length > 60 ? "" : "gap-px md:gap-0.5"}`}
       >
         <div className="absolute inset-x-0 border-edge border-b border-dashed" style={{ bottom: height(ceiling ?? top) }}>
           {ceiling === undefined ? top.toLocaleString() : `Ceiling ${ceiling.toLocaleString()}`}

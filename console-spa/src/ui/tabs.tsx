@@ -6,7 +6,7 @@ export function useTabs<Tab extends { id: string; label: string }>(tabs: [Tab, .
   const [params] = useUrlParams();
   const current = tabs.find(({ id }) => id === params.tab) ?? tabs[0];
   const bar = (
-    <nav aria-label="Sections" className="flex flex-wrap gap-x-5 border-b">
+    <nav aria-label="Sections" className="flex flex-wrap gap-x-3 md:gap-x-5 border-b">
       {tabs.map((tab) => (
         <Link
           key={tab.id}

@@ -37,7 +37,7 @@ const columns: Column<ResultOf<typeof Refused>["list"]["edges"][number]["node"]>
   { header: "Agent", cell: (r) => r.agent.name },
   { header: "Reference", place: "wide", cell: (r) => <span className="line-clamp-1 max-w-56">{r.reference}</span> },
   { header: "When", cell: (r) => <Time at={r.at} /> },
-  { header: "Reason", place: "end", cell: (r) => <Badge tone="neutral">{humanize(r.reason)}</Badge> },
+  { header: "Reason", cell: (r) => <Badge tone="neutral">{humanize(r.reason)}</Badge> },
 ];
 
 export function Refusals() {

@@ -26,12 +26,20 @@ const Log = graphql(
 const One = graphql(`query Event($before: Int!) { auditEventsAfter(seq: $before, first: 1) { ...Event text } }`, [Event]);
 
 const title = ({ kind }: Event) => humanize(kind.replace(".", " "));
-const actor = ({ actor: { kind, name } }: Event) => (!name ? "The gateway" : kind === "person" ? name : `${name} (${kind})`);
+const actor = ({ actor: { kind, name } }: Event) =>
+  kind === "system" ? "The gateway" : kind === "person" ? name : `${name} (${kind})`;
+
+const executionOf = ({ data }: Event) => (data.execution && typeof data.number === "number" ? `EB-${data.number}` : undefined);
 
 /** Each kind of event has its own data. These are the places where one may name its subject. */
-function subject({ data }: Event) {
-  const names = ["ref", "name", "email", "subject", "holder", "account", "space"].map((key) => data[key]);
-  return names.find((name) => typeof name === "string" && name) as string | undefined;
+function subject(event: Event) {
+  const { email, name, subject, account, space, hash, operation_ref } = {
+    ...event.data,
+    ...(event.data.request as Event["data"]),
+  };
+  const version = typeof hash === "string" && hash.slice(0, 12);
+  const names = [executionOf(event), email, name, subject, account, version, space, operation_ref];
+  return names.find((name): name is string => typeof name === "string" && name !== "");
 }
 
 const columns: Column<Event>[] = [
@@ -95,9 +103,16 @@ function EventDrawer({ seq, onClose }: { seq: number; onClose: () => void }) {
         {({ auditEventsAfter: [event] }) =>
           event ? (
             <>
-              <Link to="/audit" search={{ q: event.kind }} className={`${buttonStyle()} self-start`}>
-                All of this kind
-              </Link>
+              <div className="flex flex-wrap gap-2">
+                {executionOf(event) && (
+                  <Link to="/activity" search={{ open: executionOf(event) }} className={buttonStyle()}>
+                    Open {executionOf(event)}
+                  </Link>
+                )}
+                <Link to="/audit" search={{ q: event.kind }} className={buttonStyle()}>
+                  All of this kind
+                </Link>
+              </div>
               <Details
                 rows={[
                   ["Kind", event.kind],

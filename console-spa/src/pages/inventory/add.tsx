@@ -3,15 +3,18 @@ import { useState } from "react";
 import { ApiError } from "~/api/client";
 import { Button, type ButtonKind } from "~/ui/button";
 import { FormDialog } from "~/ui/dialog";
-import { SelectField, TextField, type Values } from "~/ui/form";
+import { Choices, SelectField, TextField, type Values } from "~/ui/form";
 import { toast } from "~/ui/toast";
 import { accountOptions, type Holding } from "./accounts";
 import { FactFields, factsOf } from "./fact-fields";
 import { upload } from "./upload";
 
+const replacing = [{ value: "yes", label: "Replace all that people entered or imported about it" }];
+
 /** One resource, typed in. It is sent as a file of one line, so it is checked as any import is. */
 export function AddResource({ accounts, kind }: { accounts: Holding[]; kind?: ButtonKind }) {
   const [chosen, setChosen] = useState<string>();
+  const [taken, setTaken] = useState(false);
   const holding = accounts.find(({ name }) => name === chosen) ?? accounts[0];
   if (!holding) return null;
   const { name: account, resourceType } = holding;
@@ -25,9 +28,13 @@ export function AddResource({ accounts, kind }: { accounts: Holding[]; kind?: Bu
     const { summary } = await upload(file, { account, dryRun: true }).catch((error: ApiError) => {
       throw new ApiError(error.problems[0]?.message ?? error.message);
     });
-    if (summary.added === 0) throw new ApiError(`${account} already has a resource with this id`, "CONFLICT", "providerId");
+    if (summary.added === 0 && values.checked("replace").length === 0) {
+      setTaken(true);
+      throw new ApiError(`the account ${account} already has a resource with this id`, "CONFLICT", "providerId");
+    }
     await upload(file, { account, dryRun: false });
-    toast(`Added ${name}`);
+    setTaken(false);
+    toast(`${summary.added ? "Added" : "Saved"} ${name}`);
   }
   return (
     <FormDialog
@@ -59,6 +66,7 @@ export function AddResource({ accounts, kind }: { accounts: Holding[]; kind?: Bu
       <div className="grid grid-cols-2 gap-4">
         <FactFields type={resourceType} />
       </div>
+      {taken && <Choices name="replace" label="If it exists" options={replacing} chosen={[]} />}
     </FormDialog>
   );
 }

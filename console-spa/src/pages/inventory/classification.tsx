@@ -62,7 +62,7 @@ function RuleDialog({ account, trigger, rule, onRule }: Props) {
       onSubmit={submit}
     >
       <fieldset className="grid grid-cols-2 gap-3">
-        <legend className="mb-2 text-muted">When all that are filled in fit, with * for any text</legend>
+        <legend className="mb-2 text-muted">When all of these fit. A * stands for any text.</legend>
         {patterns.map((pattern) => (
           <TextField key={pattern.name} {...pattern} defaultValue={rule?.when[pattern.name] ?? ""} />
         ))}

@@ -127,7 +127,7 @@ function Preview({ error, ...report }: Report & { error?: ApiError }) {
   return (
     <div role="status" className="flex flex-col gap-2 rounded-lg border p-3">
       <p>
-        {plural(total, "resource")}, read as {format}. Importing would leave them:
+        {plural(total, "resource")}, in the {format} format. Nothing has changed yet.
       </p>
       <dl className="grid grid-cols-4 gap-2">
         {Object.entries(summary).map(([name, count]) => (

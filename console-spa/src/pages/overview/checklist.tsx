@@ -31,12 +31,13 @@ const Progress = graphql(
 );
 const CreateAgent = graphql(`mutation CreateFirstAgent($input: NewAgentInput!) { createAgent(input: $input) { name } }`);
 
-type Step = { title: string; about: string; done: ReactNode; controls: ReactNode };
+/** `again` is for doing more of a step that is done. */
+type Step = { title: string; about: string; done: ReactNode; controls: ReactNode; again?: ReactNode };
 
 /** Takes a new tenant to its first governed action. `executed` names that action, once there is one. */
 export function Checklist({ executed }: { executed?: string }) {
   return (
-    <Section title="Get to your first governed action" about="Each step can be changed later.">
+    <Section title="Get to your first governed action" about="Four forms, and one line to paste.">
       <Loaded live={useLive(Progress, {})}>{(progress) => <Steps progress={progress} executed={executed} />}</Loaded>
     </Section>
   );
@@ -66,6 +67,7 @@ function useSteps(progress: ResultOf<typeof Progress>, executed?: string): Step[
       title: "Add inventory",
       about: "Rules go by what inventory says of a target, never by what an agent claims. One workstation is enough to start.",
       done: resources > 0 && plural(resources, "resource"),
+      again: <AddResource accounts={accounts} kind="quiet" />,
       controls: (
         <>
           <AddResource accounts={accounts} kind="primary" />
@@ -123,8 +125,9 @@ function Steps({ progress, executed }: { progress: ResultOf<typeof Progress>; ex
               </span>
             )}
             <div className="min-w-0 flex-1">
-              <p className="flex flex-wrap justify-between gap-x-3">
+              <p className="flex flex-wrap items-center justify-between gap-x-3">
                 <span className="font-medium">{step.title}</span>
+                {admin && next && step.done && <span className="-my-2 ml-auto empty:hidden">{step.again}</span>}
                 <span className="text-muted">{step.done}</span>
               </p>
               {!step.done && <p className="text-muted">{step.about}</p>}

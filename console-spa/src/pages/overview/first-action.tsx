@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { query } from "~/api/client";
-import { type Enum, graphql } from "~/api/graphql";
+import { type Enum, graphql, type ResultOf } from "~/api/graphql";
 import { nodes, useLive, useWatched } from "~/api/live";
 import { Curl } from "~/credentials/issued";
 import { states } from "~/execution/state";
@@ -39,6 +39,9 @@ async function simplest({ paths, space }: Agent) {
 /** No target is chosen for the reader: a line that is pasted unread must isolate nothing. */
 export function FirstAction({ agent, secret }: { agent: Agent; secret: string }) {
   const live = useWatched(agent.space.name, () => simplest(agent));
+  const latest = useLive(Latest, {}).data;
+  // A reference that was used gets its old answer again, so each try needs its own.
+  const last = nodes(latest?.executions)[0]?.ref;
   const [chosen, setChosen] = useState("");
   return (
     <div className="flex w-full max-w-2xl flex-col gap-3">
@@ -70,11 +73,11 @@ export function FirstAction({ agent, secret }: { agent: Agent; secret: string })
                     body={{
                       operation_ref: operation.name,
                       target: { kind: target.name === target.providerId ? "provider_id" : named, value: target.name },
-                      reference: `first-${target.name}`,
+                      reference: last ? `try-after-${last}` : "first-try",
                     }}
                   />
                   <p className="text-muted text-xs">The line holds the agent's token, which is gone once you leave this page.</p>
-                  <Result />
+                  <Result data={latest} />
                 </>
               )}
             </>
@@ -85,8 +88,7 @@ export function FirstAction({ agent, secret }: { agent: Agent; secret: string })
   );
 }
 
-function Result() {
-  const { data } = useLive(Latest, {});
+function Result({ data }: { data?: ResultOf<typeof Latest> }) {
   const [[execution], [refusal]] = [nodes(data?.executions), nodes(data?.refusals)];
   if (refusal && (!execution || Date.parse(refusal.at) > Date.parse(execution.createdAt))) {
     return (

@@ -1,5 +1,6 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { Pencil, Scale } from "lucide-react";
+import { useEffect } from "react";
 import { useWatched } from "~/api/live";
 import { useAccounts } from "~/pages/inventory/accounts";
 import { useSpaceOptions } from "~/shell/viewer";
@@ -56,6 +57,10 @@ function Workbench({ space, active }: { space: string; active: Bundle | null }) 
   const files = draft?.files ?? before;
   const edited = changed(before, files);
   const editing = edited.length > 0;
+  // Edits that have become the active bundle are done with. A hidden tab may not know which is active.
+  useEffect(() => {
+    if (draft && !editing && !document.hidden) setDraft(undefined);
+  });
   const { check, current, report } = useCheck(files);
   const [tab, tabs] = useTabs(
     [

@@ -37,7 +37,7 @@ export function Source({ name, content, problems, line, onChange }: Props) {
     view.dispatch({ selection: { anchor: lineOf(view, line).from }, scrollIntoView: true });
     view.focus();
   }, [line]);
-  const tall = EditorView.theme({ "&": { maxHeight: "max(20rem, 100dvh - 17rem)" } });
+  const tall = EditorView.theme({ "&": { maxHeight: "max(20rem, 100dvh - 20rem)" } });
   return (
     <Editor
       label={name}

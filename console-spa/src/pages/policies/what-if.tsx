@@ -86,7 +86,7 @@ function Findings({ decisions, changed, notRecorded, refusals, truncated, throug
         tone={totals.length > 0 || truncated ? "warn" : decisions ? "good" : "neutral"}
         title={decisions ? headline : "Nothing was decided in that time"}
       >
-        {changed > 0 && "A request that would now be held is taken to get no approval. "}
+        {totals.some(({ to }) => to === "REQUIRE_APPROVAL") && "A request that would now be held is taken to get no approval. "}
         {notRecorded > 0 && `${plural(notRecorded, "decision")} cannot be made again, for want of facts that were not recorded. `}
         {refusals > 0 && `It leaves out ${plural(refusals, "refused request")}. `}
         {truncated &&
