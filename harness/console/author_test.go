@@ -98,4 +98,34 @@ func TestANameThatTheTenantLacksStopsActivationAndIsMarkedOnItsLine(t *testing.T
 	confirm(t, tab, "Discard")
 	must(t, tab.Sees("passing tests"))
 	lacks(t, tab.GetByText("nobody"), "an edit that was discarded")
+
+	must(t, tab.Press("Start from a template"))
+	confirm(t, tab, "Open in the editor")
+	must(t, tab.Sees("Not active yet", "manage-endpoints"))
+}
+
+func TestTheRequestFormAsksForWhatTheOperationNeeds(t *testing.T) {
+	t.Parallel()
+	tab := signedIn(t, demo, demo.Admin, browser.Desktop, "/policies?tab=try")
+	decides := func(explanation string) {
+		t.Helper()
+		must(t, tab.Press("Decide"))
+		must(t, tab.Sees(explanation))
+	}
+	must(t, tab.Choose("Operation", "endpoint.lift_isolation"))
+	must(t, tab.Choose("Argument reason", "remediated"))
+	decides("permitted by release-endpoints")
+
+	must(t, tab.Choose("Operation", "isolate.corroborated"))
+	must(t, tab.Choose("Role", "Workstation"))
+	must(t, tab.Choose("Open incident", "High"))
+	decides("Refused")
+	must(t, tab.Enter("Verdict of MDE lab", "Low"))
+	decides("review-unless-compromised needs one approval")
+	must(t, tab.Enter("Verdict of MDE lab", "High"))
+	decides("permitted by isolate-endpoints")
+
+	must(t, tab.Choose("Operation", "identity.reset_password"))
+	must(t, tab.Choose("Privilege", "Tier0"))
+	decides("forbidden by")
 }

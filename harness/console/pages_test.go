@@ -16,7 +16,7 @@ var pages = []struct {
 	press      string // a button to press then, if any
 }{
 	{"overview", "/", "fleet-isolation", ""},
-	{"touched", "/overview?agent=a", "What a touched", ""},
+	{"touched", "/overview?agent=a", "What the agent a touched", ""},
 	{"impact", "/impact", "Ceiling", ""},
 	{"limit", "/impact?open=default/fleet-isolation", "ws200.demo.example", ""},
 	{"policies", "/policies", "never-domain-controllers", ""},
@@ -84,4 +84,16 @@ func inspect(t *testing.T, tab *browser.Tab, name string) {
 			t.Errorf("%s, %s: %v", name, *theme, err)
 		}
 	}
+}
+
+func TestTheHomePageLoadsUnder250Kilobytes(t *testing.T) {
+	t.Parallel()
+	tab := signedIn(t, demo, demo.Admin, browser.Desktop, "/")
+	must(t, tab.Sees("fleet-isolation"))
+	sent, err := tab.Evaluate(`document.fonts.ready.then(() => performance.getEntries()
+		.filter((e) => e.initiatorType !== "fetch").reduce((sum, e) => sum + (e.encodedBodySize ?? 0), 0))`)
+	if bytes, _ := sent.(int); err != nil || bytes == 0 || bytes > 250_000 {
+		t.Errorf("it took %v bytes (%v)", sent, err)
+	}
+	t.Log(sent, "bytes")
 }

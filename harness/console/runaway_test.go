@@ -38,7 +38,7 @@ func TestARunawayAgentIsSeenStoppedAndTracedFromTheFirstPage(t *testing.T) {
 	inspectBothWidths(t, tab, "runaway")
 
 	follow(t, tab, "b")
-	must(t, tab.Sees("What b touched", "ws1.demo.example", "ws5.demo.example"))
+	must(t, tab.Sees("What the agent b touched", "ws1.demo.example", "ws5.demo.example"))
 	lacks(t, tab.GetByText("ws6.demo.example").Or(tab.GetByText("ws100.demo.example")), "a host that the agent did not touch")
 	csv, err := os.ReadFile(download(t, tab, link(tab, "Download CSV")))
 	if err != nil || strings.Count(string(csv), ".demo.example") != 5 {

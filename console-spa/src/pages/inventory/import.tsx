@@ -130,15 +130,15 @@ function Preview({ error, ...report }: Report & { error?: ApiError }) {
         {plural(total, "resource")}, in the {format} format. Nothing has changed yet.
       </p>
       <dl className="grid grid-cols-4 gap-2">
-        {Object.entries(summary).map(([name, count]) => (
-          <div key={name} className={name === "retired" && count > 0 ? "text-warn" : ""}>
+        {(["added", "changed", "unchanged", "retired"] as const).map((name) => (
+          <div key={name} className={name === "retired" && summary.retired > 0 ? "text-warn" : ""}>
             <dt className="text-muted text-xs">{capitalize(name)}</dt>
-            <dd className="font-semibold text-lg tabular-nums">{count.toLocaleString()}</dd>
+            <dd className="font-semibold text-lg tabular-nums">{summary[name].toLocaleString()}</dd>
           </div>
         ))}
       </dl>
       {notes?.map((note) => (
-        <p key={note} className="text-muted text-xs">
+        <p key={note} className={summary.cleared ? "font-medium text-warn" : "text-muted text-xs"}>
           {capitalize(note)}
         </p>
       ))}

@@ -1,6 +1,6 @@
 import { ApiError, changes, type Problem, unreachable } from "~/api/client";
 
-type Summary = { added: number; changed: number; unchanged: number; retired: number };
+type Summary = { added: number; changed: number; unchanged: number; retired: number; cleared?: number };
 
 /** All that the gateway has said of an import so far. */
 export type Report = { format?: string; total?: number; notes?: string[]; done?: number; summary?: Summary };

@@ -40,7 +40,11 @@ const columns: Column<Summary>[] = [
 export function TouchedDrawer({ agent, onClose }: { agent: string; onClose: () => void }) {
   const filter = { agent, states: mayHaveActed, since: useSince("24h") };
   return (
-    <Drawer title={`What ${agent} touched`} about="All that took effect in the last 24 hours, or may have." onClose={onClose}>
+    <Drawer
+      title={`What the agent ${agent} touched`}
+      about="All that took effect in the last 24 hours, or may have."
+      onClose={onClose}
+    >
       <div className="flex flex-wrap gap-2">
         <StopButton scope="AGENT" subject={agent} label="Stop this agent" />
         <Link to="/activity" search={{ agent }} className={buttonStyle()}>
