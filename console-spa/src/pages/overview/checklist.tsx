@@ -35,7 +35,7 @@ const CreateAgent = graphql(`mutation CreateFirstAgent($input: NewAgentInput!) {
 type Step = { title: string; about: string; done: ReactNode; controls: ReactNode; again?: ReactNode };
 
 /** Takes a new tenant to its first governed action. `executed` names that action, once there is one. */
-export function Checklist({ executed }: { executed?: string }) {
+export default function Checklist({ executed }: { executed?: string }) {
   return (
     <Section title="Get to your first governed action" about="Four forms, and one line to paste.">
       <Loaded live={useLive(Progress, {})}>{(progress) => <Steps progress={progress} executed={executed} />}</Loaded>

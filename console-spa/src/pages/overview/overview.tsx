@@ -1,16 +1,17 @@
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { graphql, type ResultOf } from "~/api/graphql";
 import { nodes, useLive } from "~/api/live";
 import { Gauge, keyOf, NoLimits, Usage } from "~/pages/impact/gauge";
 import { StopSwitch } from "~/shell/stops";
 import { useShell } from "~/shell/viewer";
-import { Loaded, Page, Section } from "~/ui/page";
+import { Loaded, Loading, Page, Section } from "~/ui/page";
 import { Tile } from "~/ui/tile";
 import { useUrlParams } from "~/url";
 import { BusiestAgents } from "./busiest";
-import { Checklist } from "./checklist";
 import { Decisions } from "./decisions";
 import { TouchedDrawer } from "./touched";
+
+const Checklist = lazy(() => import("./checklist"));
 
 const Overview = graphql(
   `
@@ -55,7 +56,7 @@ function Body({ asked, executed, sources, limits }: ResultOf<typeof Overview>) {
   const stale = nodes(sources).flatMap(({ name, stale }) => (stale ? name : []));
   return (
     <>
-      {newTenant && <Checklist executed={first} />}
+      <Suspense fallback={<Loading />}>{newTenant && <Checklist executed={first} />}</Suspense>
       {asked.edges.length > 0 && (
         <>
           <div className="grid grid-cols-3 gap-2 md:gap-4">
