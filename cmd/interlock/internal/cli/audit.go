@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"io"
+
+	"interlock/server/audit"
 )
 
 type auditCommand struct {
@@ -61,7 +63,7 @@ func (r auditReceipt) Run(ctx context.Context, c *Client) error {
 	if err := c.call(ctx, "query", "receipt", "", []arg{{"execution", "ID!", r.Execution}}, &receipt); err != nil {
 		return err
 	}
-	return c.saveEvidence(r.Out, func(w io.Writer) error {
+	return c.saveEvidence(r.Out, audit.ReceiptFormat, func(w io.Writer) error {
 		_, err := io.WriteString(w, receipt)
 		return err
 	})

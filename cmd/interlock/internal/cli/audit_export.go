@@ -38,7 +38,7 @@ func (x *auditExport) Run(ctx context.Context, c *Client) (err error) {
 			return err
 		}
 	}
-	return c.saveEvidence(x.Out, func(w io.Writer) error {
+	return c.saveEvidence(x.Out, audit.ExportFormat, func(w io.Writer) error {
 		if x.DataDir != "" || x.DatabaseURL != "" {
 			return x.fromDatabase(ctx, w, since.Size)
 		}

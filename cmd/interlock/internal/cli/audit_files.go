@@ -71,8 +71,7 @@ func readCheckpoint(path string) (audit.Checkpoint, error) {
 	if err != nil {
 		return audit.Checkpoint{}, fmt.Errorf("--since: %w", err)
 	}
-	var header audit.Header
-	if first, _, _ := strings.Cut(text, "\n"); json.Unmarshal([]byte(first), &header) == nil {
+	if header, ok := headerOf(text); ok {
 		text = header.Checkpoint
 	}
 	c, err := audit.ParseCheckpoint(strings.TrimSpace(text) + "\n")
@@ -80,6 +79,12 @@ func readCheckpoint(path string) (audit.Checkpoint, error) {
 		return c, fmt.Errorf("--since: %s: %w", path, err)
 	}
 	return c, nil
+}
+
+func headerOf(text string) (header audit.Header, ok bool) {
+	first, _, _ := strings.Cut(text, "\n")
+	err := json.Unmarshal([]byte(first), &header)
+	return header, err == nil
 }
 
 func readStart(path string) (string, error) {
@@ -96,7 +101,7 @@ func readStart(path string) (string, error) {
 var lineEnd = regexp.MustCompile(`[ \t\r]*\n`)
 
 // saveEvidence writes an export or a receipt, and fails unless it came to its last line.
-func (c *Client) saveEvidence(path string, write func(io.Writer) error) error {
+func (c *Client) saveEvidence(path, format string, write func(io.Writer) error) error {
 	var written tally
 	whole := func(w io.Writer) error {
 		if err := write(io.MultiWriter(w, &written)); err != nil {
@@ -110,6 +115,9 @@ func (c *Client) saveEvidence(path string, write func(io.Writer) error) error {
 	if path == "-" {
 		return whole(c.term.Out)
 	}
+	if err := mayReplace(path, format); err != nil {
+		return err
+	}
 	if err := replaceFile(path, whole); err != nil {
 		return err
 	}
@@ -117,6 +125,24 @@ func (c *Client) saveEvidence(path string, write func(io.Writer) error) error {
 		return c.term.printJSON(object{"file": path, "bytes": written.bytes})
 	}
 	c.term.notef("Wrote %s (%d bytes). Check it with: interlock audit verify %[1]s --key KEY", path, written.bytes)
+	return nil
+}
+
+// mayReplace lets evidence take the place only of its own kind, or of an empty
+// file. A slip of the hand must not cost a key or a kept checkpoint.
+func mayReplace(path, format string) error {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil // replaceFile refuses a path that it cannot use.
+	}
+	text, err := readStart(path)
+	if err != nil {
+		return fmt.Errorf("--out: cannot tell what would be replaced: %w", err)
+	}
+	if header, _ := headerOf(text); header.Format != format {
+		return fmt.Errorf("--out: %s exists and is not an Interlock %s, so it was left as it is; choose another name",
+			path, strings.TrimPrefix(format, "interlock-"))
+	}
 	return nil
 }
 

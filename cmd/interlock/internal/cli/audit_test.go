@@ -97,12 +97,41 @@ func TestAFailedExportLeavesTheOldFileAndNoOther(t *testing.T) {
 	cutting := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, whole[:len(whole)/2]) }))
 	defer cutting.Close()
 	sh.stdin, sh.flags = "token", []string{"--url", cutting.URL, "--token-file", "-", "--out", dir + "/log"}
-	sh.write(dir+"/log", "yesterday's")
+	sh.write(dir+"/log", whole)
 	sh.run(1, "audit export", "cut off")
 	sh.run(2, "audit export --from soon", "--from", "must be an event's number")
 	sh.run(1, "audit export --data-dir "+dir+"/typo", "has no master.key")
-	if left, _ := os.ReadDir(dir); len(left) != 1 || sh.read(dir+"/log") != "yesterday's" {
+	if left, _ := os.ReadDir(dir); len(left) != 1 || sh.read(dir+"/log") != whole {
 		t.Errorf("the folder holds %v", left)
+	}
+}
+
+func TestEvidenceReplacesOnlyItsOwnKindOrAnEmptyFile(t *testing.T) {
+	sh, dir := newShell(t), t.TempDir()
+	sh.Ask("ws1", "")
+	key, receipt := filepath.Join(dir, "key"), filepath.Join(dir, "receipt")
+	sh.write(key, sh.run(0, "audit key"))
+	sh.write(receipt, "")
+	sh.run(0, "audit receipt EB-1 --out "+receipt)
+	sh.run(0, "audit receipt EB-1 --out "+receipt)
+
+	export, whole := filepath.Join(dir, "export"), sh.read(keptExport+".jsonl")
+	exporting := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, whole) }))
+	defer exporting.Close()
+	exporter := &shell{t: t, stdin: "token", flags: []string{"--url", exporting.URL, "--token-file", "-"}}
+	sh.write(export, whole[:len(whole)/2])
+	if exporter.run(0, "audit export --out "+export); sh.read(export) != whole {
+		t.Error("an export did not replace an earlier one")
+	}
+
+	before := sh.read(key) + sh.read(receipt) + sh.read(export)
+	exporter.run(1, "audit export --out "+key, key+" exists and is not an Interlock export")
+	exporter.run(1, "audit export --out "+receipt, "is not an Interlock export")
+	sh.run(1, "audit receipt EB-1 --out "+key, "is not an Interlock receipt")
+	sh.run(1, "audit receipt EB-1 --out "+export, "is not an Interlock receipt")
+	sh.run(1, "audit tail --cursor "+key, "does not hold an event's number")
+	if sh.read(key)+sh.read(receipt)+sh.read(export) != before {
+		t.Error("a refused command changed a file")
 	}
 }
 
