@@ -21,6 +21,17 @@ func (q *Queries) InstallationClaim(ctx context.Context, keyFingerprint []byte) 
 	return key_fingerprint, err
 }
 
+const installationIsClaimed = `-- name: InstallationIsClaimed :one
+SELECT EXISTS (SELECT FROM installation)
+`
+
+func (q *Queries) InstallationIsClaimed(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, installationIsClaimed)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const installationIsEmpty = `-- name: InstallationIsEmpty :one
 SELECT NOT EXISTS (SELECT FROM tenants)
 `

@@ -4,6 +4,9 @@ INSERT INTO installation (key_fingerprint) VALUES (@key_fingerprint)
 ON CONFLICT (only_row) DO UPDATE SET only_row = true
 RETURNING key_fingerprint;
 
+-- name: InstallationIsClaimed :one
+SELECT EXISTS (SELECT FROM installation);
+
 -- name: InstallationIsEmpty :one
 SELECT NOT EXISTS (SELECT FROM tenants);
 

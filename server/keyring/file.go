@@ -1,19 +1,29 @@
 package keyring
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"interlock/db"
 )
 
 // Load returns the ring whose master key is in the data directory, and makes
-// the key if there is none.
-func Load(dataDir string) (*Ring, error) {
+// the key if there is none and the database is not yet tied to one.
+func Load(ctx context.Context, q *db.Queries, dataDir string) (*Ring, error) {
+	claimed, err := q.InstallationIsClaimed(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("check the master key: %w", err)
+	}
 	path := filepath.Join(dataDir, "master.key")
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
+		if claimed {
+			return nil, fmt.Errorf("this database is already set up, and %s has no master.key: %s", dataDir, keyAdvice)
+		}
 		if err = create(path); err == nil {
 			text, err = os.ReadFile(path)
 		}

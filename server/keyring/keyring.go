@@ -22,6 +22,8 @@ import (
 
 const keySize = 32
 
+const keyAdvice = "use the first gateway's master.key, or give its content in INTERLOCK_MASTER_KEY"
+
 // Ring is the keys of one installation.
 type Ring struct {
 	master []byte
@@ -89,8 +91,7 @@ func (r *Ring) Claim(ctx context.Context, q *db.Queries) error {
 		return fmt.Errorf("check the master key: %w", err)
 	}
 	if !bytes.Equal(stored, ours) {
-		return errors.New("this database was set up with another master key: " +
-			"use the first gateway's master.key, or give its content in INTERLOCK_MASTER_KEY")
+		return errors.New("this database was set up with another master key: " + keyAdvice)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"interlock/db"
@@ -39,20 +40,29 @@ func OpenStore(ctx context.Context, o StoreOptions) (_ *Store, err error) {
 	if err := s.migrate(ctx, o); err != nil {
 		return nil, err
 	}
-	if o.MasterKey != "" {
-		s.Ring, err = keyring.Parse(o.MasterKey)
-	} else {
-		s.Ring, err = keyring.Load(o.DataDir)
-	}
-	if err != nil {
-		return nil, err
-	}
 	// A plan made while a table was empty outlives that, so none may rest on scanning it.
 	indexed := map[string]string{"enable_seqscan": "off", "jit": "off"}
 	if s.DB, err = db.Open(ctx, s.DatabaseURL, db.Options{MaxConns: 12, Settings: indexed}); err != nil {
 		return nil, err
 	}
-	return s, s.Ring.Claim(ctx, db.New(s.DB))
+	return s, pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error { return s.openRing(ctx, db.New(tx), o) })
+}
+
+// openRing holds the installation's lock, so that of replicas that start
+// together with empty folders only the first makes a key.
+func (s *Store) openRing(ctx context.Context, q *db.Queries, o StoreOptions) (err error) {
+	if err := q.InstallationLock(ctx); err != nil {
+		return fmt.Errorf("check the master key: %w", err)
+	}
+	if o.MasterKey != "" {
+		s.Ring, err = keyring.Parse(o.MasterKey)
+	} else {
+		s.Ring, err = keyring.Load(ctx, q, o.DataDir)
+	}
+	if err != nil {
+		return err
+	}
+	return s.Ring.Claim(ctx, q)
 }
 
 // Migrate brings the schema up to date, and needs no key.
