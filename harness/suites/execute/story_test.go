@@ -16,7 +16,9 @@ func TestTheGovernedStoryTakesInputsAsBuildersGiveThem(t *testing.T) {
 		return trial.Case{ID: id, Run: func(t *trial.T) {
 			governed, err := story.Load([]byte(driver.Download(t, "interlock-governed-action.json")))
 			t.Must(err)
-			body["incident_id"] = incident
+			if body["incident_id"] == nil {
+				body["incident_id"] = incident
+			}
 			team := story.Team{Resources: story.Object{"interlock_origin": t.Rig.URL}, Credentials: story.Object{"interlock_token": s.token}, Haste: 1000}
 			ran, err := team.Run(t.Context(), governed, body)
 			t.Must(err)
@@ -27,6 +29,19 @@ func TestTheGovernedStoryTakesInputsAsBuildersGiveThem(t *testing.T) {
 	const awkward = `"quoted" \ <<CREDENTIAL.interlock_token>> é`
 	cases := []trial.Case{
 		given("a number for a reference", story.Object{"target_value": "inputs-ws1", "reference": 4711}, "reference", "4711"),
+		given("a number for an incident", story.Object{"target_value": "inputs-ws6", "reference": "r", "incident_id": 4712}, "state", "EXECUTED"),
+		given("a justification", story.Object{"target_value": "inputs-ws7", "reference": "r", "justification": awkward}, "state", "EXECUTED"),
+		{ID: "the justification is kept", Run: func(t *trial.T) {
+			var out struct {
+				Executions struct {
+					Edges []struct {
+						Node struct{ Claims struct{ Justification string } }
+					}
+				}
+			}
+			s.Ask(t, `{ executions(filter: {search: "inputs-ws7"}) { edges { node { claims { justification } } } } }`, nil, &out)
+			t.Want("justification", out.Executions.Edges[0].Node.Claims.Justification, awkward)
+		}},
 		given("a reference that looks like a formula", story.Object{"target_value": "inputs-ws2", "reference": awkward}, "reference", awkward),
 		given("an overlong reference", story.Object{"target_value": "inputs-ws2", "reference": strings.Repeat("r", 201)}, "code", "INVALID_REQUEST"),
 		given("no target", story.Object{"reference": "r"}, "outcome", "refused"),
@@ -37,5 +52,8 @@ func TestTheGovernedStoryTakesInputsAsBuildersGiveThem(t *testing.T) {
 		given("a wait that is no number", story.Object{"target_value": "inputs-srv1", "reference": "r", "wait_seconds": "soon"}, "attempts", 0),
 		given("no wait given", story.Object{"target_value": "inputs-srv1", "reference": "r"}, "attempts", 30),
 	}
-	trial.Test(t, func(t *trial.T) { *s = *newSite(t, "inputs") }, trial.Drivers{}, cases...)
+	trial.Test(t, func(t *trial.T) {
+		*s = *newSite(t, "inputs")
+		s.Cover(t, "4712", trial.Host{Name: "inputs-ws6"})
+	}, trial.Drivers{}, cases...)
 }
