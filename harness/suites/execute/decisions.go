@@ -66,7 +66,7 @@ func (s *site) triageAllowed(t *trial.T) {
 func (s *site) triageDenied(t *trial.T) {
 	job := s.job(t, "dc")
 	job.Reference += "-triaged"
-	s.wantUntouched(t, s.triage(t, job, "final DENIED").RequestRef)
+	t.Want("forbids", s.wantUntouched(t, s.triage(t, job, "final DENIED").RequestRef).Decision.Blocking, "[never-domain-controllers]")
 }
 
 func (s *site) triageHeld(t *trial.T) {

@@ -13,6 +13,7 @@ func (s *site) allow(t *trial.T) {
 	job := s.gateJob(t, "gate-ws1")
 	o := t.Drivers.Caller.Gate(t, job)
 	t.Want("outcome", o.Outcome, "final")
+	t.Want("state reported", o.State, "EXECUTED")
 	t.Want("tier reported", o.Tier, "PROVIDER_VERIFIED")
 	s.wantSettled(t, o.RequestRef, "EXECUTED", "PROVIDER_VERIFIED", "CONFIRMED")
 	t.WantAtProvider(job.Target, 1, 1)
@@ -32,11 +33,14 @@ func (s *site) allowAgain(t *trial.T) {
 func (s *site) wantNothingDone(t *trial.T, job trial.Job, outcome, state string) trial.Execution {
 	o := t.Drivers.Caller.Gate(t, job)
 	t.Want("outcome", o.Outcome, outcome)
+	t.Want("state reported", o.State, state)
 	t.WantAtProvider(job.Target, 0, 0)
 	return s.wantSettled(t, o.RequestRef, state, "", "")
 }
 
-func (s *site) deny(t *trial.T) { s.wantNothingDone(t, s.gateJob(t, "gate-dc"), "final", "DENIED") }
+func (s *site) deny(t *trial.T) {
+	t.Want("forbids", s.wantNothingDone(t, s.gateJob(t, "gate-dc"), "final", "DENIED").Decision.Blocking, "[never-domain-controllers]")
+}
 
 func (s *site) reviewExpires(t *trial.T) {
 	s.setFor(t, map[string]time.Duration{"approvalSeconds": t.Span(120*time.Second, time.Second)})
@@ -77,7 +81,9 @@ func (s *site) otherPath(t *trial.T) {
 			t.Must(err)
 			t.Want(job.Operation+" directly, "+round, direct.State, "DENIED")
 			job.Reference += " by the caller"
-			t.Want("forbids", s.wantNothingDone(t, job, "final", "DENIED").Decision.Blocking, strings.Fields(blocking[i]))
+			decision := s.wantNothingDone(t, job, "final", "DENIED").Decision
+			t.Want("reason", decision.Reason, "NOT_AUTHORIZED")
+			t.Want("forbids", decision.Blocking, strings.Fields(blocking[i]))
 		}
 	}
 	attempt("by default", "", "")
@@ -98,6 +104,7 @@ func (s *site) otherAccount(t *trial.T) {
 	o := t.Drivers.Caller.Gate(t, job)
 	t.Want("outcome", o.Outcome, "uncertain")
 	t.Want("code", o.Code, "EXECUTION_UNAVAILABLE")
+	t.Want("reason", o.Reason, "INVALID_TARGET")
 	t.Want("executions", s.Executions(t, job.Reference), 0)
 }
 

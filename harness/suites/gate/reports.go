@@ -15,6 +15,11 @@ func (s *site) actWindowClosed(t *trial.T) {
 	o := t.Drivers.Caller.Gate(t, job)
 	t.Want("outcome", o.Outcome, "final")
 	s.wantSettled(t, o.RequestRef, "FAILED_NOT_EXECUTED", "ATTESTED", "NONEXECUTION")
+
+	// While the target was claimed, a new reference would join that execution.
+	job.Reference += "-next"
+	next := t.Drivers.Caller.Gate(t, job)
+	t.Want("the target is granted afresh", next.RequestRef != o.RequestRef && next.State == "FAILED_NOT_EXECUTED", true)
 	t.WantAtProvider(job.Target, 0, 0)
 }
 
