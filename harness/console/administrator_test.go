@@ -63,17 +63,11 @@ func TestATokenIsRotatedAndRevoked(t *testing.T) {
 	must(t, err)
 	inspect(t, tab, "token-phone")
 	must(t, tab.Press("Done"))
-	answers := func(status int) {
-		t.Helper()
-		if answer, err := demo.Agent(secret).Do(t.Context(), http.MethodGet, "/v1/me", nil); err != nil || answer.Status != status {
-			t.Fatalf("wanted %d, and got %s (%v)", status, answer, err)
-		}
-	}
-	answers(http.StatusOK)
+	answers(t, demo.Agent(secret).Client, http.StatusOK)
 	must(t, tab.Press("Revoke"))
 	confirm(t, tab, "Revoke")
 	must(t, tab.Sees("No live tokens"))
-	answers(http.StatusUnauthorized)
+	answers(t, demo.Agent(secret).Client, http.StatusUnauthorized)
 }
 
 func TestAnInvitedPersonSignsInPicksAThemeAndChangesTheirPassword(t *testing.T) {
