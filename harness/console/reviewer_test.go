@@ -33,6 +33,14 @@ func TestAReviewerApprovesFromASignedOutPhone(t *testing.T) {
 	ask(t, agent, rig.Isolate("srv1", "PAGED"), "EXECUTED")
 }
 
+func TestAReviewerWhoOpensAnAdministratorsPageIsToldWhoseItIs(t *testing.T) {
+	t.Parallel()
+	tab := signedIn(t, demo, demo.Reviewer, browser.Desktop, "/policies")
+	must(t, tab.Sees("This page is for administrators and analysts"))
+	follow(t, tab, "Go to the first page")
+	must(t, tab.WaitForURL("**/approvals"))
+}
+
 func TestAnAdministratorSeesAHeldRequestAndCannotDecide(t *testing.T) {
 	t.Parallel()
 	tab := signedIn(t, demo, demo.Admin, browser.Desktop, "/approvals/EB-5")

@@ -48,3 +48,9 @@ export function useDestinations() {
   const { can } = useShell();
   return destinations.filter(({ roles }) => !roles || can(...roles));
 }
+
+/** The page at this path, if the viewer's roles keep them from it. */
+export function useBarred(path: string) {
+  const open = useDestinations();
+  return destinations.find((page) => page.to === path && !open.includes(page));
+}

@@ -6,7 +6,8 @@ import { useLive } from "~/api/live";
 import { Button } from "~/ui/button";
 import { Drawer } from "~/ui/dialog";
 import { Loaded } from "~/ui/page";
-import { useDestinations } from "./navigation";
+import { useBarred, useDestinations } from "./navigation";
+import { Barred } from "./problems";
 import { SearchBox, searching } from "./search";
 import { Brand, Count, Sidebar } from "./sidebar";
 import { SignIn } from "./sign-in";
@@ -46,11 +47,17 @@ function SignedIn() {
       <PhoneBar />
       <main id="page" className="md:pl-56">
         <StopBanners />
-        <Outlet />
+        <PermittedPage />
       </main>
       <SearchBox />
     </ShellData>
   );
+}
+
+/** The API would refuse the page's queries one by one, leaving it half drawn. */
+function PermittedPage() {
+  const barred = useBarred(useLocation().pathname);
+  return barred ? <Barred page={barred.label} /> : <Outlet />;
 }
 
 function PhoneBar() {
