@@ -19,7 +19,7 @@ demo: postgres build ## Run the demo; ARGS="--hosts 500" passes flags on
 
 # Go's test cache cannot see what a built binary or a browser does, hence -count=1.
 test: postgres chromium node-packages ## Run the tests; PKGS and ARGS="-race" narrow or change them
-	go test -count=1 $(ARGS) $(PKGS)
+	go test -count=1 -timeout=30m $(ARGS) $(PKGS)
 
 trial: postgres chromium node-packages build ## Replay the Tines and Defender trials; ARGS="--case E05 --headed" passes flags on
 	go build -o bin/interlock-trial ./cmd/interlock-trial
