@@ -175,6 +175,78 @@ func (q *Queries) ResourceListByTarget(ctx context.Context, targetID uuid.UUID) 
 	return items, nil
 }
 
+const resourceListClaimedTargets = `-- name: ResourceListClaimedTargets :many
+SELECT c.target_id, e.number FROM charges c JOIN executions e ON e.id = c.execution_id
+WHERE c.state = 'UNRESOLVED' AND c.tenant_id = $1 ORDER BY e.number
+`
+
+type ResourceListClaimedTargetsRow struct {
+	TargetID uuid.UUID
+	Number   int64
+}
+
+func (q *Queries) ResourceListClaimedTargets(ctx context.Context, tenantID uuid.UUID) ([]ResourceListClaimedTargetsRow, error) {
+	rows, err := q.db.Query(ctx, resourceListClaimedTargets, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ResourceListClaimedTargetsRow
+	for rows.Next() {
+		var i ResourceListClaimedTargetsRow
+		if err := rows.Scan(&i.TargetID, &i.Number); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const resourceListLinkable = `-- name: ResourceListLinkable :many
+SELECT id, account_id, target_id, coalesce(hostname, username, '')::text AS name, (retired_at IS NULL)::boolean AS live
+FROM resources
+WHERE target_id IN (SELECT own.target_id FROM resources own WHERE own.account_id = ANY ($1::uuid[]) AND own.retired_at IS NULL)
+ORDER BY id
+`
+
+type ResourceListLinkableRow struct {
+	ID        uuid.UUID
+	AccountID uuid.UUID
+	TargetID  uuid.UUID
+	Name      string
+	Live      bool
+}
+
+// ResourceListLinkable returns these accounts' live resources, and all that are linked to them.
+func (q *Queries) ResourceListLinkable(ctx context.Context, accountIds []uuid.UUID) ([]ResourceListLinkableRow, error) {
+	rows, err := q.db.Query(ctx, resourceListLinkable, accountIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ResourceListLinkableRow
+	for rows.Next() {
+		var i ResourceListLinkableRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AccountID,
+			&i.TargetID,
+			&i.Name,
+			&i.Live,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const resourceListRecords = `-- name: ResourceListRecords :many
 SELECT id, provider_id, target_id, retired_at, records FROM resources
 WHERE account_id = $1 AND provider_id > $2 ORDER BY provider_id LIMIT $3
@@ -381,5 +453,16 @@ UPDATE resources SET target_id = $1 WHERE id = ANY ($2::uuid[])
 
 func (q *Queries) ResourceSetTarget(ctx context.Context, targetID uuid.UUID, iDs []uuid.UUID) error {
 	_, err := q.db.Exec(ctx, resourceSetTarget, targetID, iDs)
+	return err
+}
+
+const resourceSetTargetMany = `-- name: ResourceSetTargetMany :exec
+UPDATE resources SET target_id = n.target_id
+FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::uuid[]) AS target_id) n
+WHERE resources.id = n.id
+`
+
+func (q *Queries) ResourceSetTargetMany(ctx context.Context, iDs []uuid.UUID, targets []uuid.UUID) error {
+	_, err := q.db.Exec(ctx, resourceSetTargetMany, iDs, targets)
 	return err
 }

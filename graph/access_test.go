@@ -1,6 +1,8 @@
 package graph_test
 
 import (
+	"cmp"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -109,6 +111,7 @@ var matrix = map[string]struct{ call, allowed string }{
 	"classifyResources":  {`(account: $account, rules: []) { id }`, admins},
 	"setResourceRetired": {`(id: $resource, retired: false) { id }`, admins},
 	"linkResources":      {`(ids: [$resource, $resource]) { id }`, admins},
+	"linkAccounts":       {`(account: $newAccount, to: $account) { linked }`, admins},
 	"unlinkResource":     {`(id: $resource) { id }`, admins},
 	"putIncident":        {`(input: {id: "$fresh", targets: []}) { covered }`, admins},
 	"decideApproval":     {`(id: $approval, planHash: $planHash, approve: false) { id }`, "reviewer"},
@@ -116,8 +119,9 @@ var matrix = map[string]struct{ call, allowed string }{
 
 func schema() *ast.Schema { return generated.NewExecutableSchema(generated.Config{}).Schema() }
 
-// rootFields returns the keyword of each root field's operation.
-func rootFields() map[string]string {
+// rootFields gives each root field and the keyword of its operation, in order of
+// name, because what one call gets can depend on those before it.
+func rootFields() iter.Seq2[string, string] {
 	s, fields := schema(), map[string]string{}
 	for keyword, root := range map[string]*ast.Definition{"query": s.Query, "mutation": s.Mutation, "subscription": s.Subscription} {
 		if root == nil {
@@ -129,8 +133,18 @@ func rootFields() map[string]string {
 			}
 		}
 	}
-	return fields
+	return func(yield func(name, keyword string) bool) {
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if !yield(name, fields[name]) {
+				return
+			}
+		}
+	}
 }
+
+// admitted is the error that a call in the matrix gets once it is let in, if any.
+// confirmTotp comes after beginTotp, and has the wrong code.
+var admitted = map[string]string{"confirmTotp": "INVALID_REQUEST"}
 
 func TestEveryRootFieldNamesItsRolesAndIsInTheMatrix(t *testing.T) {
 	t.Parallel()
@@ -192,9 +206,7 @@ func TestEachRootFieldAnswersOnlyThoseItShould(t *testing.T) {
 			if want == "" && !slices.Contains(strings.Fields(entry.allowed), who) {
 				want = "FORBIDDEN"
 			}
-			if want == "" && name == "confirmTotp" {
-				want = "INVALID_REQUEST" // let in, with a wrong code
-			}
+			want = cmp.Or(want, admitted[name])
 			call, _ := fill(home, person, entry.call)
 			if got := callers[who].Query("%s { %s %s }", keyword, name, call); got.Code() != want {
 				t.Errorf("%s as %s: want %q, got %s", name, who, want, got.Body)
@@ -219,7 +231,7 @@ func TestNoRootFieldReachesAnotherTenant(t *testing.T) {
 		before := home.LogLength()
 		got := s.SignIn(away.Email("admin")).Query("%s { %s %s }", keyword, name, call)
 		switch {
-		case named && got.Code() != "NOT_FOUND", !named && got.Code() != "":
+		case named && got.Code() != "NOT_FOUND", !named && got.Code() != admitted[name]:
 			t.Errorf("%s with another tenant's ids: %s", name, got.Body)
 		case home.LogLength() != before:
 			t.Errorf("%s changed another tenant", name)
@@ -248,6 +260,8 @@ func fill(tenant *graphtest.Tenant, person, call string) (filled string, named b
 			id = tenant.Agent.ID.String()
 		case "$account":
 			id = tenant.Account.ID.String()
+		case "$newAccount":
+			id = tenant.NewAccount().ID.String()
 		case "$source":
 			id = tenant.NewSource().ID.String()
 		case "$bundle":

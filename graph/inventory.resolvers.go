@@ -55,6 +55,10 @@ func (r *mutationResolver) LinkResources(ctx context.Context, ids []string) (*fa
 	return r.changeResources(ctx, ids, func(ids []uuid.UUID) error { return facts.Link(ctx, r.DB, caller(ctx), ids) })
 }
 
+func (r *mutationResolver) LinkAccounts(ctx context.Context, account string, to string, dryRun bool) (*facts.Linking, error) {
+	return result(facts.LinkAccounts(ctx, r.DB, caller(ctx), account, to, dryRun))
+}
+
 func (r *mutationResolver) UnlinkResource(ctx context.Context, id string) (*facts.Resource, error) {
 	return r.changeResources(ctx, []string{id}, func(ids []uuid.UUID) error { return facts.Unlink(ctx, r.DB, caller(ctx), ids[0]) })
 }

@@ -69,3 +69,19 @@ SELECT a.id, count(r.id) FILTER (WHERE r.retired_at IS NULL) AS live, count(r.re
 FROM accounts a LEFT JOIN resources r ON r.account_id = a.id
 WHERE a.tenant_id = @tenant_id AND a.id = ANY (@ids::uuid[])
 GROUP BY a.id;
+
+-- ResourceListLinkable returns these accounts' live resources, and all that are linked to them.
+-- name: ResourceListLinkable :many
+SELECT id, account_id, target_id, coalesce(hostname, username, '')::text AS name, (retired_at IS NULL)::boolean AS live
+FROM resources
+WHERE target_id IN (SELECT own.target_id FROM resources own WHERE own.account_id = ANY (@account_ids::uuid[]) AND own.retired_at IS NULL)
+ORDER BY id;
+
+-- name: ResourceSetTargetMany :exec
+UPDATE resources SET target_id = n.target_id
+FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@targets::uuid[]) AS target_id) n
+WHERE resources.id = n.id;
+
+-- name: ResourceListClaimedTargets :many
+SELECT c.target_id, e.number FROM charges c JOIN executions e ON e.id = c.execution_id
+WHERE c.state = 'UNRESOLVED' AND c.tenant_id = @tenant_id ORDER BY e.number;

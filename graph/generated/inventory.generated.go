@@ -804,6 +804,98 @@ func (ec *executionContext) fieldContext_InventoryRecord_observedAt(_ context.Co
 	return graphql.NewScalarFieldContext("InventoryRecord", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Linking_linked(ctx context.Context, field graphql.CollectedField, obj *facts.Linking) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Linking_linked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Linked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Linking_linked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Linking", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Linking_alreadyLinked(ctx context.Context, field graphql.CollectedField, obj *facts.Linking) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Linking_alreadyLinked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AlreadyLinked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Linking_alreadyLinked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Linking", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Linking_unmatched(ctx context.Context, field graphql.CollectedField, obj *facts.Linking) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Linking_unmatched(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Unmatched, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Linking_unmatched(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Linking", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Linking_ambiguous(ctx context.Context, field graphql.CollectedField, obj *facts.Linking) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Linking_ambiguous(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Ambiguous, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Linking_ambiguous(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Linking", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Resource_id(ctx context.Context, field graphql.CollectedField, obj *facts.Resource) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1964,6 +2056,54 @@ func (ec *executionContext) _InventoryRecord(ctx context.Context, sel ast.Select
 	return out
 }
 
+var linkingImplementors = []string{"Linking"}
+
+func (ec *executionContext) _Linking(ctx context.Context, sel ast.SelectionSet, obj *facts.Linking) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, linkingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Linking")
+		case "linked":
+			out.Values[i] = ec._Linking_linked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "alreadyLinked":
+			out.Values[i] = ec._Linking_alreadyLinked(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "unmatched":
+			out.Values[i] = ec._Linking_unmatched(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ambiguous":
+			out.Values[i] = ec._Linking_ambiguous(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var resourceImplementors = []string{"Resource"}
 
 func (ec *executionContext) _Resource(ctx context.Context, sel ast.SelectionSet, obj *facts.Resource) graphql.Marshaler {
@@ -2251,6 +2391,14 @@ func (ec *executionContext) marshalNInventoryRecord2ᚕinterlockᚋserverᚋfact
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNLinking2ᚖinterlockᚋserverᚋfactsᚐLinking(ctx context.Context, sel ast.SelectionSet, v *facts.Linking) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Linking!")
+		return graphql.Null
+	}
+	return ec._Linking(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNResource2interlockᚋserverᚋfactsᚐResource(ctx context.Context, sel ast.SelectionSet, v facts.Resource) graphql.Marshaler {

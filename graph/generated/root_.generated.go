@@ -1191,6 +1191,11 @@ extend type Mutation {
   setResourceRetired(id: ID!, retired: Boolean!): Resource! @role(any: [ADMIN])
   "Says that resources in different accounts are one thing, and returns the first. It is refused while any is claimed."
   linkResources(ids: [ID!]!): Resource! @role(any: [ADMIN])
+  """
+  Links each live resource of an account to the one live resource of the account ` + "`" + `to` + "`" + ` that has the same full name.
+  Nothing is linked while any of those is claimed, or on a dry run.
+  """
+  linkAccounts(account: ID!, to: ID!, dryRun: Boolean! = false): Linking! @role(any: [ADMIN])
   "Gives a resource a target of its own again. It is refused while the target is claimed."
   unlinkResource(id: ID!): Resource! @role(any: [ADMIN])
   "Records an incident, whole. It replaces any with the same id, and holds until it is changed."
@@ -1376,6 +1381,18 @@ enum TargetKind @goModel(model: "interlock/graph/model.TargetKind") {
   PROVIDER_ID
   "The resource's id here."
   CANONICAL
+}
+
+"What came of an account's live resources when it was linked to another."
+type Linking @goModel(model: "interlock/server/facts.Linking") {
+  "How many were linked, or would be."
+  linked: Int!
+  "How many were linked to a live resource of the other account before."
+  alreadyLinked: Int!
+  "How many have no name that the other account has."
+  unmatched: Int!
+  "How many were left alone, because their name fits several resources or an earlier link says that the two differ."
+  ambiguous: Int!
 }
 
 "What an incident's targets came to."
@@ -3282,6 +3299,20 @@ func (ec *executionContext) childFields_LimitUsage(ctx context.Context, field gr
 		return ec.fieldContext_LimitUsage_history(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LimitUsage", field.Name)
+}
+
+func (ec *executionContext) childFields_Linking(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "linked":
+		return ec.fieldContext_Linking_linked(ctx, field)
+	case "alreadyLinked":
+		return ec.fieldContext_Linking_alreadyLinked(ctx, field)
+	case "unmatched":
+		return ec.fieldContext_Linking_unmatched(ctx, field)
+	case "ambiguous":
+		return ec.fieldContext_Linking_ambiguous(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Linking", field.Name)
 }
 
 func (ec *executionContext) childFields_Need(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

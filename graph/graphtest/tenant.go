@@ -79,6 +79,15 @@ func (t *Tenant) NewSource() db.Source {
 	return source
 }
 
+// NewAccount makes an empty account of endpoints with a name not used before.
+func (t *Tenant) NewAccount() db.Account {
+	account, err := t.server.Accounts.Create(t.server.t.Context(), t.system, accounts.New{
+		Name: t.Fresh(), Provider: "edr", ResourceType: policy.Endpoint, Connector: "none",
+	})
+	t.server.must(err)
+	return account
+}
+
 func (t *Tenant) addFleet() {
 	s, ctx := t.server, t.server.t.Context()
 	var err error

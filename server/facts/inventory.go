@@ -94,8 +94,12 @@ func refuseClaimed(ctx context.Context, q *db.Queries, resources []uuid.UUID) er
 	case err != nil:
 		return fmt.Errorf("look for claims: %w", err)
 	default:
-		return fault.New(fault.InvalidState, "%s cannot be retired or linked while EB-%d on it is unsettled; nothing was changed", claimed.Name, claimed.Number)
+		return claimedFault(claimed.Name, claimed.Number)
 	}
+}
+
+func claimedFault(name string, execution int64) error {
+	return fault.New(fault.InvalidState, "%s cannot be retired or linked while EB-%d on it is unsettled; nothing was changed", name, execution)
 }
 
 // rewrite offers each of an account's resources to edit, and stores those for which it returns true.

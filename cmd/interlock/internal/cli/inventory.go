@@ -21,6 +21,8 @@ type inventoryCommand struct {
 	Restore  inventoryRestore  `cmd:"" help:"Bring a retired resource back."`
 	Link     inventoryLink     `cmd:"" help:"Say that resources in different accounts are one thing."`
 	Unlink   inventoryUnlink   `cmd:"" help:"Undo that for one resource."`
+
+	LinkAccounts inventoryLinkAccounts `cmd:"" help:"Link all the resources that two accounts know by the same full name."`
 }
 
 const inventoryFacts = "inventory { role privilegeClass environment criticality tags }"
