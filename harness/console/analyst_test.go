@@ -2,8 +2,10 @@ package console
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"interlock/harness/browser"
 	"interlock/harness/rig"
@@ -41,4 +43,29 @@ func TestAnAnalystTakesASliceOfActivityAndProofThatVerifiesOffline(t *testing.T)
 		_, err := demo.CLIAs(t.Context(), "", append(args, "--key", key)...)
 		must(t, err)
 	}
+}
+
+func TestActivityAndItsFileAreCutToWholeDays(t *testing.T) {
+	t.Parallel()
+	var out struct{ Execution struct{ CreatedAt time.Time } }
+	administer(t, demo, `{ execution(id: "EB-1") { createdAt } }`, &out)
+	day := func(later int) string {
+		return out.Execution.CreatedAt.Local().AddDate(0, 0, later).Format(time.DateOnly)
+	}
+
+	tab := signedIn(t, demo, demo.Admin, browser.Desktop, "/activity?q=EB-1")
+	must(t, tab.Choose("Time", "Between dates"))
+	must(t, tab.Enter("To", day(-1)))
+	must(t, tab.Sees("Nothing matches"))
+	if csv, err := os.ReadFile(download(t, tab, link(tab, "Download CSV"))); err != nil || strings.Count(string(csv), "\n") != 1 {
+		t.Errorf("the file is %s (%v)", csv, err)
+	}
+	must(t, tab.Enter("To", day(0)))
+	must(t, tab.Enter("From", day(0)))
+	must(t, tab.WaitForURL(regexp.MustCompile("from="+day(0))))
+	must(t, tab.Visit(tab.URL()))
+	must(t, tab.Sees("SAMPLE-1"))
+	inspectBothWidths(t, tab, "between-dates")
+	must(t, tab.Enter("From", day(1)))
+	must(t, tab.Sees("Nothing matches"))
 }

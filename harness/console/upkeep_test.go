@@ -79,7 +79,7 @@ func TestDeadlinesAreSavedAndAPersonIsEditedAndRemoved(t *testing.T) {
 	must(t, tab.Sees("Saved the deadlines"))
 	held := ask(t, own.Agent(own.Agents.A), rig.Isolate("srv1", "HELD"), "PENDING_APPROVAL")
 	reviewer := signedIn(t, own, own.Reviewer, browser.Phone, held.ApprovalURL)
-	must(t, reviewer.Sees("1 h"))
+	must(t, reviewer.Sees("1 h 5"))
 
 	must(t, tab.Visit("/settings"))
 	pressIn(t, tab, own.Admin.Email, "Remove")

@@ -4,6 +4,7 @@ import { states } from "~/execution/state";
 import { useSpaceOptions } from "~/shell/viewer";
 import { Filter, periods, Search, useSince } from "~/ui/filters";
 import { useUrlParams } from "~/url";
+import { betweenDays, Days, spanOfDays } from "./days";
 
 const Choices = graphql(`query ActivityChoices { activityChoices { agents actions { name label } } }`);
 
@@ -16,14 +17,14 @@ const stateOptions = [
 
 /** The URL's filters, as the API takes them. */
 export function useFilter() {
-  const [{ q, space, agent, action, state, period }] = useUrlParams();
+  const [{ q, space, agent, action, state, period, from, to }] = useUrlParams();
   const since = useSince(period);
   const filter = {
     search: q,
     space,
     agent,
     action,
-    since,
+    ...(period === betweenDays.value ? spanOfDays(from, to) : { since }),
     needsAttention: state === "attention" || undefined,
     states: state && state in states ? [state as Enum<"ExecutionState">] : undefined,
   };
@@ -31,12 +32,13 @@ export function useFilter() {
 }
 
 export function Filters() {
+  const [{ period }] = useUrlParams();
   const { agents = [], actions = [] } = useLive(Choices, {}).data?.activityChoices ?? {};
   return (
     <search className="flex flex-wrap gap-2">
       <Search label="Search activity" placeholder="Host, account, reference or EB-n" />
       <Filter name="state" label="State" all="Any state" options={stateOptions} />
-      <Filter name="period" label="Time" all="Any time" options={periods} />
+      <Filter name="period" label="Time" all="Any time" options={[...periods, betweenDays]} />
       <Filter name="agent" label="Agent" all="All agents" options={agents.map((name) => ({ value: name, label: name }))} />
       <Filter
         name="action"
@@ -45,6 +47,7 @@ export function Filters() {
         options={actions.map(({ name, label }) => ({ value: name, label }))}
       />
       <Filter name="space" label="Space" all="All spaces" options={useSpaceOptions()} />
+      {period === betweenDays.value && <Days />}
     </search>
   );
 }
