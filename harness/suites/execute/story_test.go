@@ -35,7 +35,9 @@ func TestTheGovernedStoryTakesInputsAsBuildersGiveThem(t *testing.T) {
 			var out struct {
 				Executions struct {
 					Edges []struct {
-						Node struct{ Claims struct{ Justification string } }
+						Node struct {
+							Claims struct{ Justification string }
+						}
 					}
 				}
 			}
