@@ -10,21 +10,24 @@ import (
 )
 
 const accountCreate = `-- name: AccountCreate :one
-INSERT INTO accounts (id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-ON CONFLICT (tenant_id, name) DO NOTHING RETURNING id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets, revision, created_at
+INSERT INTO accounts (id, tenant_id, name, provider, resource_type, connector, precondition, actions, sends_per_minute, sends_per_hour, settings, secrets)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+ON CONFLICT (tenant_id, name) DO NOTHING RETURNING id, tenant_id, name, provider, resource_type, connector, precondition, actions, sends_per_minute, sends_per_hour, settings, secrets, revision, created_at
 `
 
 type AccountCreateParams struct {
-	ID           uuid.UUID
-	TenantID     uuid.UUID
-	Name         string
-	Provider     string
-	ResourceType string
-	Connector    string
-	Precondition string
-	Settings     []byte
-	Secrets      []byte
+	ID             uuid.UUID
+	TenantID       uuid.UUID
+	Name           string
+	Provider       string
+	ResourceType   string
+	Connector      string
+	Precondition   string
+	Actions        []string
+	SendsPerMinute int32
+	SendsPerHour   int32
+	Settings       []byte
+	Secrets        []byte
 }
 
 func (q *Queries) AccountCreate(ctx context.Context, arg AccountCreateParams) (Account, error) {
@@ -36,6 +39,9 @@ func (q *Queries) AccountCreate(ctx context.Context, arg AccountCreateParams) (A
 		arg.ResourceType,
 		arg.Connector,
 		arg.Precondition,
+		arg.Actions,
+		arg.SendsPerMinute,
+		arg.SendsPerHour,
 		arg.Settings,
 		arg.Secrets,
 	)
@@ -48,6 +54,9 @@ func (q *Queries) AccountCreate(ctx context.Context, arg AccountCreateParams) (A
 		&i.ResourceType,
 		&i.Connector,
 		&i.Precondition,
+		&i.Actions,
+		&i.SendsPerMinute,
+		&i.SendsPerHour,
 		&i.Settings,
 		&i.Secrets,
 		&i.Revision,
@@ -57,7 +66,7 @@ func (q *Queries) AccountCreate(ctx context.Context, arg AccountCreateParams) (A
 }
 
 const accountFind = `-- name: AccountFind :one
-SELECT id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1 AND (name = $2 OR id::text = lower($2))
+SELECT id, tenant_id, name, provider, resource_type, connector, precondition, actions, sends_per_minute, sends_per_hour, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1 AND (name = $2 OR id::text = lower($2))
 `
 
 func (q *Queries) AccountFind(ctx context.Context, tenantID uuid.UUID, ref string) (Account, error) {
@@ -71,6 +80,9 @@ func (q *Queries) AccountFind(ctx context.Context, tenantID uuid.UUID, ref strin
 		&i.ResourceType,
 		&i.Connector,
 		&i.Precondition,
+		&i.Actions,
+		&i.SendsPerMinute,
+		&i.SendsPerHour,
 		&i.Settings,
 		&i.Secrets,
 		&i.Revision,
@@ -80,7 +92,7 @@ func (q *Queries) AccountFind(ctx context.Context, tenantID uuid.UUID, ref strin
 }
 
 const accountPage = `-- name: AccountPage :many
-SELECT id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1 AND name > $2 ORDER BY name LIMIT $3
+SELECT id, tenant_id, name, provider, resource_type, connector, precondition, actions, sends_per_minute, sends_per_hour, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1 AND name > $2 ORDER BY name LIMIT $3
 `
 
 func (q *Queries) AccountPage(ctx context.Context, tenantID uuid.UUID, after string, size int32) ([]Account, error) {
@@ -100,6 +112,9 @@ func (q *Queries) AccountPage(ctx context.Context, tenantID uuid.UUID, after str
 			&i.ResourceType,
 			&i.Connector,
 			&i.Precondition,
+			&i.Actions,
+			&i.SendsPerMinute,
+			&i.SendsPerHour,
 			&i.Settings,
 			&i.Secrets,
 			&i.Revision,
@@ -117,17 +132,20 @@ func (q *Queries) AccountPage(ctx context.Context, tenantID uuid.UUID, after str
 
 const accountSetConnection = `-- name: AccountSetConnection :one
 UPDATE accounts SET connector = $1, precondition = $2, settings = $3, secrets = $4,
-    revision = revision + 1
-WHERE tenant_id = $5 AND id = $6 RETURNING id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets, revision, created_at
+    actions = $5, sends_per_minute = $6, sends_per_hour = $7, revision = revision + 1
+WHERE tenant_id = $8 AND id = $9 RETURNING id, tenant_id, name, provider, resource_type, connector, precondition, actions, sends_per_minute, sends_per_hour, settings, secrets, revision, created_at
 `
 
 type AccountSetConnectionParams struct {
-	Connector    string
-	Precondition string
-	Settings     []byte
-	Secrets      []byte
-	TenantID     uuid.UUID
-	ID           uuid.UUID
+	Connector      string
+	Precondition   string
+	Settings       []byte
+	Secrets        []byte
+	Actions        []string
+	SendsPerMinute int32
+	SendsPerHour   int32
+	TenantID       uuid.UUID
+	ID             uuid.UUID
 }
 
 func (q *Queries) AccountSetConnection(ctx context.Context, arg AccountSetConnectionParams) (Account, error) {
@@ -136,6 +154,9 @@ func (q *Queries) AccountSetConnection(ctx context.Context, arg AccountSetConnec
 		arg.Precondition,
 		arg.Settings,
 		arg.Secrets,
+		arg.Actions,
+		arg.SendsPerMinute,
+		arg.SendsPerHour,
 		arg.TenantID,
 		arg.ID,
 	)
@@ -148,6 +169,9 @@ func (q *Queries) AccountSetConnection(ctx context.Context, arg AccountSetConnec
 		&i.ResourceType,
 		&i.Connector,
 		&i.Precondition,
+		&i.Actions,
+		&i.SendsPerMinute,
+		&i.SendsPerHour,
 		&i.Settings,
 		&i.Secrets,
 		&i.Revision,

@@ -394,6 +394,58 @@ func (b *ChargePutManyBatchResults) Close() error {
 	return b.br.Close()
 }
 
+const effectInsertMany = `-- name: EffectInsertMany :batchexec
+INSERT INTO pending_effects (execution_id, account_id, since)
+SELECT unnest($1::uuid[]), unnest($2::uuid[]), $3
+`
+
+type EffectInsertManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type EffectInsertManyParams struct {
+	ExecutionIds []uuid.UUID
+	AccountIDs   []uuid.UUID
+	Since        time.Time
+}
+
+func (q *Queries) EffectInsertMany(ctx context.Context, arg []EffectInsertManyParams) *EffectInsertManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.ExecutionIds,
+			a.AccountIDs,
+			a.Since,
+		}
+		batch.Queue(effectInsertMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &EffectInsertManyBatchResults{br, len(arg), false}
+}
+
+func (b *EffectInsertManyBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *EffectInsertManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
 const executionInsertMany = `-- name: ExecutionInsertMany :batchexec
 
 INSERT INTO executions (
@@ -917,6 +969,55 @@ func (b *ResourceVersionPutManyBatchResults) Exec(f func(int, error)) {
 }
 
 func (b *ResourceVersionPutManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
+const sendInsertMany = `-- name: SendInsertMany :batchexec
+INSERT INTO sends (account_id, at) SELECT unnest($1::uuid[]), $2
+`
+
+type SendInsertManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type SendInsertManyParams struct {
+	AccountIDs []uuid.UUID
+	At         time.Time
+}
+
+func (q *Queries) SendInsertMany(ctx context.Context, arg []SendInsertManyParams) *SendInsertManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.AccountIDs,
+			a.At,
+		}
+		batch.Queue(sendInsertMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &SendInsertManyBatchResults{br, len(arg), false}
+}
+
+func (b *SendInsertManyBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *SendInsertManyBatchResults) Close() error {
 	b.closed = true
 	return b.br.Close()
 }

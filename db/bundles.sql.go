@@ -197,7 +197,6 @@ WITH named AS (
 SELECT 'agent'::text AS kind, a.name::text AS name FROM agents a WHERE a.tenant_id = $1
 UNION SELECT 'group', unnest(a.groups) FROM agents a WHERE a.tenant_id = $1
 UNION SELECT 'space', s.name FROM spaces s WHERE s.tenant_id = $1
-UNION SELECT c.resource_type || ' account', c.name FROM accounts c WHERE c.tenant_id = $1
 UNION SELECT 'signal source', s.name FROM sources s WHERE s.tenant_id = $1 AND s.kind = 'signal' AND s.revoked_at IS NULL
 UNION SELECT 'approver group', unnest(p.approver_groups) FROM people p
     WHERE p.tenant_id = $1 AND p.removed_at IS NULL AND 'HUMAN_APPROVER' = ANY(p.roles)

@@ -11,7 +11,7 @@ import (
 )
 
 const configAccount = `-- name: ConfigAccount :one
-SELECT id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1 AND id = $2
+SELECT id, tenant_id, name, provider, resource_type, connector, precondition, actions, sends_per_minute, sends_per_hour, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1 AND id = $2
 `
 
 func (q *Queries) ConfigAccount(ctx context.Context, tenantID uuid.UUID, iD uuid.UUID) (Account, error) {
@@ -25,6 +25,9 @@ func (q *Queries) ConfigAccount(ctx context.Context, tenantID uuid.UUID, iD uuid
 		&i.ResourceType,
 		&i.Connector,
 		&i.Precondition,
+		&i.Actions,
+		&i.SendsPerMinute,
+		&i.SendsPerHour,
 		&i.Settings,
 		&i.Secrets,
 		&i.Revision,
@@ -34,7 +37,7 @@ func (q *Queries) ConfigAccount(ctx context.Context, tenantID uuid.UUID, iD uuid
 }
 
 const configAccounts = `-- name: ConfigAccounts :many
-SELECT id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1
+SELECT id, tenant_id, name, provider, resource_type, connector, precondition, actions, sends_per_minute, sends_per_hour, settings, secrets, revision, created_at FROM accounts WHERE tenant_id = $1
 `
 
 func (q *Queries) ConfigAccounts(ctx context.Context, tenantID uuid.UUID) ([]Account, error) {
@@ -54,6 +57,9 @@ func (q *Queries) ConfigAccounts(ctx context.Context, tenantID uuid.UUID) ([]Acc
 			&i.ResourceType,
 			&i.Connector,
 			&i.Precondition,
+			&i.Actions,
+			&i.SendsPerMinute,
+			&i.SendsPerHour,
 			&i.Settings,
 			&i.Secrets,
 			&i.Revision,

@@ -9,17 +9,20 @@ import (
 )
 
 type Account struct {
-	ID           uuid.UUID
-	TenantID     uuid.UUID
-	Name         string
-	Provider     string
-	ResourceType string
-	Connector    string
-	Precondition string
-	Settings     []byte
-	Secrets      []byte
-	Revision     int64
-	CreatedAt    time.Time
+	ID             uuid.UUID
+	TenantID       uuid.UUID
+	Name           string
+	Provider       string
+	ResourceType   string
+	Connector      string
+	Precondition   string
+	Actions        []string
+	SendsPerMinute int32
+	SendsPerHour   int32
+	Settings       []byte
+	Secrets        []byte
+	Revision       int64
+	CreatedAt      time.Time
 }
 
 type Agent struct {
@@ -85,6 +88,11 @@ type Checkpoint struct {
 type Classification struct {
 	AccountID uuid.UUID
 	Rules     []byte
+}
+
+type EffectPoll struct {
+	AccountID uuid.UUID
+	At        time.Time
 }
 
 type Execution struct {
@@ -153,6 +161,12 @@ type PasswordAttempt struct {
 	ResetsAt time.Time
 }
 
+type PendingEffect struct {
+	ExecutionID uuid.UUID
+	AccountID   uuid.UUID
+	Since       time.Time
+}
+
 type Person struct {
 	ID             uuid.UUID
 	TenantID       uuid.UUID
@@ -212,6 +226,11 @@ type ResourceVersion struct {
 	ResourceID uuid.UUID
 	Version    string
 	At         time.Time
+}
+
+type Send struct {
+	AccountID uuid.UUID
+	At        time.Time
 }
 
 type Session struct {
@@ -289,6 +308,21 @@ type Stop struct {
 	Reason    string
 	CreatedBy string
 	CreatedAt time.Time
+}
+
+type Sync struct {
+	AccountID   uuid.UUID
+	Attempt     int64
+	Revision    int64
+	DueAt       time.Time
+	AliveUntil  *time.Time
+	FinishedAt  *time.Time
+	SucceededAt *time.Time
+	Problem     string
+	Listed      int32
+	Added       int32
+	Changed     int32
+	Retired     int32
 }
 
 type Tally struct {

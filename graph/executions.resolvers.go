@@ -21,6 +21,10 @@ func (r *executionResolver) Compromise(ctx context.Context, obj *model.Execution
 	return optional(obj.Compromise), nil
 }
 
+func (r *executionResolver) Effect(ctx context.Context, obj *model.Execution) (*string, error) {
+	return optional(obj.Effect()), nil
+}
+
 func (r *executionResolver) Timeline(ctx context.Context, obj *model.Execution) ([]activity.Step, error) {
 	return load(ctx).timelines.Load(ctx, obj.ID)
 }

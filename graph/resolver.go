@@ -18,6 +18,7 @@ import (
 	"interlock/server/accounts"
 	"interlock/server/activity"
 	"interlock/server/auditlog"
+	"interlock/server/connections"
 	"interlock/server/execute"
 	"interlock/server/identity"
 	"interlock/server/sequencer"
@@ -29,6 +30,7 @@ type Resolver struct {
 	DB        *pgxpool.Pool // for changes
 	Reads     *pgxpool.Pool // a pool of its own, so that no query can starve admission
 	Accounts  accounts.Store
+	Vendors   connections.Service
 	Gateway   *execute.Gateway
 	Log       *auditlog.Log
 	Sequencer *sequencer.Sequencer

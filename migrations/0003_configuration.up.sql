@@ -6,6 +6,9 @@ CREATE TABLE accounts (
     resource_type text NOT NULL CHECK (resource_type IN ('endpoint', 'identity')),
     connector     text NOT NULL, -- 'none' when the gateway holds nothing of the provider's
     precondition  text NOT NULL CHECK (precondition IN ('ENFORCED_BY_PROVIDER', 'UNAVAILABLE')),
+    actions       text[] NOT NULL DEFAULT '{}', -- those that its connector can send; none means any
+    sends_per_minute integer NOT NULL DEFAULT 0, -- here and below, zero means no bound
+    sends_per_hour   integer NOT NULL DEFAULT 0,
     settings      jsonb NOT NULL, -- the connector's, without secrets
     secrets       bytea NOT NULL, -- the connector's, sealed with the master key
     revision      bigint NOT NULL DEFAULT 1, -- rises with each edit

@@ -1,6 +1,6 @@
 -- name: AccountCreate :one
-INSERT INTO accounts (id, tenant_id, name, provider, resource_type, connector, precondition, settings, secrets)
-VALUES (@id, @tenant_id, @name, @provider, @resource_type, @connector, @precondition, @settings, @secrets)
+INSERT INTO accounts (id, tenant_id, name, provider, resource_type, connector, precondition, actions, sends_per_minute, sends_per_hour, settings, secrets)
+VALUES (@id, @tenant_id, @name, @provider, @resource_type, @connector, @precondition, @actions, @sends_per_minute, @sends_per_hour, @settings, @secrets)
 ON CONFLICT (tenant_id, name) DO NOTHING RETURNING *;
 
 -- name: AccountFind :one
@@ -11,5 +11,5 @@ SELECT * FROM accounts WHERE tenant_id = @tenant_id AND name > @after ORDER BY n
 
 -- name: AccountSetConnection :one
 UPDATE accounts SET connector = @connector, precondition = @precondition, settings = @settings, secrets = @secrets,
-    revision = revision + 1
+    actions = @actions, sends_per_minute = @sends_per_minute, sends_per_hour = @sends_per_hour, revision = revision + 1
 WHERE tenant_id = @tenant_id AND id = @id RETURNING *;

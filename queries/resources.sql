@@ -48,6 +48,9 @@ FROM charges c JOIN resources r ON r.target_id = c.target_id JOIN executions e O
 WHERE c.state = 'UNRESOLVED' AND r.id = ANY (@ids::uuid[])
 LIMIT 1;
 
+-- name: ResourceListClaimed :many
+SELECT r.id FROM charges c JOIN resources r ON r.target_id = c.target_id WHERE c.state = 'UNRESOLVED' AND r.account_id = @account_id;
+
 -- name: ResourcePage :many
 SELECT sqlc.embed(r), ARRAY(
     SELECT a.name || '/' || coalesce(o.hostname, o.username, o.provider_id)

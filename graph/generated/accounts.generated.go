@@ -30,6 +30,7 @@ type AccountResolver interface {
 
 	Inventory(ctx context.Context, obj *db.Account) (*db.ResourceCountByAccountRow, error)
 	ClassificationRules(ctx context.Context, obj *db.Account) ([]facts.Rule, error)
+	Sync(ctx context.Context, obj *db.Account) (*db.SyncGetRow, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -201,6 +202,75 @@ func (ec *executionContext) fieldContext_Account_settings(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Account", field, true, true, "JSON")
 }
 
+func (ec *executionContext) _Account_actions(ctx context.Context, field graphql.CollectedField, obj *db.Account) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Account_actions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Actions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Account_actions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Account", field, false, false, "String")
+}
+
+func (ec *executionContext) _Account_sendsPerMinute(ctx context.Context, field graphql.CollectedField, obj *db.Account) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Account_sendsPerMinute(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SendsPerMinute, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int32) graphql.Marshaler {
+			return ec.marshalNInt2int32(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Account_sendsPerMinute(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Account", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Account_sendsPerHour(ctx context.Context, field graphql.CollectedField, obj *db.Account) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Account_sendsPerHour(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SendsPerHour, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int32) graphql.Marshaler {
+			return ec.marshalNInt2int32(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Account_sendsPerHour(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Account", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Account_createdAt(ctx context.Context, field graphql.CollectedField, obj *db.Account) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -283,6 +353,38 @@ func (ec *executionContext) fieldContext_Account_classificationRules(_ context.C
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ClassificationRule(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Account_sync(ctx context.Context, field graphql.CollectedField, obj *db.Account) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Account_sync(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Account().Sync(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *db.SyncGetRow) graphql.Marshaler {
+			return ec.marshalOInventorySync2ᚖinterlockᚋdbᚐSyncGetRow(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Account_sync(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Account",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_InventorySync(ctx, field)
 		},
 	}
 	return fc, nil
@@ -422,7 +524,7 @@ func (ec *executionContext) unmarshalInputAccountInput(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"connector", "settings", "secrets"}
+	fieldsInOrder := [...]string{"connector", "settings", "secrets", "sendsPerMinute", "sendsPerHour"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -450,6 +552,20 @@ func (ec *executionContext) unmarshalInputAccountInput(ctx context.Context, obj 
 				return it, err
 			}
 			it.Secrets = data
+		case "sendsPerMinute":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sendsPerMinute"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SendsPerMinute = data
+		case "sendsPerHour":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sendsPerHour"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SendsPerHour = data
 		}
 	}
 	return it, nil
@@ -478,7 +594,11 @@ func (ec *executionContext) unmarshalInputNewAccountInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"name", "provider", "resourceType", "connector", "settings", "secrets"}
+	if _, present := asMap["provider"]; !present {
+		asMap["provider"] = ""
+	}
+
+	fieldsInOrder := [...]string{"name", "provider", "resourceType", "connector", "settings", "secrets", "sendsPerMinute", "sendsPerHour"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -501,7 +621,7 @@ func (ec *executionContext) unmarshalInputNewAccountInput(ctx context.Context, o
 			it.Provider = data
 		case "resourceType":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("resourceType"))
-			data, err := ec.unmarshalNResourceType2interlockᚋserverᚋpolicyᚐResourceType(ctx, v)
+			data, err := ec.unmarshalOResourceType2interlockᚋserverᚋpolicyᚐResourceType(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -527,6 +647,20 @@ func (ec *executionContext) unmarshalInputNewAccountInput(ctx context.Context, o
 				return it, err
 			}
 			it.Secrets = data
+		case "sendsPerMinute":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sendsPerMinute"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SendsPerMinute = data
+		case "sendsPerHour":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sendsPerHour"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SendsPerHour = data
 		}
 	}
 	return it, nil
@@ -600,6 +734,21 @@ func (ec *executionContext) _Account(ctx context.Context, sel ast.SelectionSet, 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Account_settings(ctx, field, obj)
 				})
+		case "actions":
+			out.Values[i] = ec._Account_actions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "sendsPerMinute":
+			out.Values[i] = ec._Account_sendsPerMinute(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "sendsPerHour":
+			out.Values[i] = ec._Account_sendsPerHour(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "createdAt":
 			out.Values[i] = ec._Account_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -616,6 +765,12 @@ func (ec *executionContext) _Account(ctx context.Context, sel ast.SelectionSet, 
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Account_classificationRules(ctx, field, obj)
+				})
+		case "sync":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Account_sync(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -804,6 +959,18 @@ func (ec *executionContext) marshalNResourceType2string(ctx context.Context, sel
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "ResourceType!")
 	}
+	return res
+}
+
+func (ec *executionContext) unmarshalOResourceType2interlockᚋserverᚋpolicyᚐResourceType(ctx context.Context, v any) (policy.ResourceType, error) {
+	res, err := model.UnmarshalResourceType(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOResourceType2interlockᚋserverᚋpolicyᚐResourceType(ctx context.Context, sel ast.SelectionSet, v policy.ResourceType) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := model.MarshalResourceType(v)
 	return res
 }
 

@@ -32,6 +32,8 @@ type DispatchResolver interface {
 type ExecutionResolver interface {
 	Compromise(ctx context.Context, obj *model.Execution) (*string, error)
 
+	Effect(ctx context.Context, obj *model.Execution) (*string, error)
+
 	Timeline(ctx context.Context, obj *model.Execution) ([]activity.Step, error)
 	Binding(ctx context.Context, obj *model.Execution) (*attest.Binding, error)
 	Command(ctx context.Context, obj *model.Execution) (jsontext.Value, error)
@@ -254,6 +256,29 @@ func (ec *executionContext) _Dispatch_tier(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Dispatch_tier(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Dispatch", field, false, false, "Tier")
+}
+
+func (ec *executionContext) _Dispatch_already(ctx context.Context, field graphql.CollectedField, obj *kernel.Dispatch) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Dispatch_already(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Already, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Dispatch_already(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Dispatch", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Execution_id(ctx context.Context, field graphql.CollectedField, obj *model.Execution) (ret graphql.Marshaler) {
@@ -869,6 +894,29 @@ func (ec *executionContext) fieldContext_Execution_dispatch(_ context.Context, f
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Execution_effect(ctx context.Context, field graphql.CollectedField, obj *model.Execution) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Execution_effect(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Execution().Effect(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Execution_effect(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Execution", field, true, true, "String")
 }
 
 func (ec *executionContext) _Execution_charge(ctx context.Context, field graphql.CollectedField, obj *model.Execution) (ret graphql.Marshaler) {
@@ -1546,6 +1594,11 @@ func (ec *executionContext) _Dispatch(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "already":
+			out.Values[i] = ec._Dispatch_already(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -1695,6 +1748,12 @@ func (ec *executionContext) _Execution(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "effect":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Execution_effect(ctx, field, obj)
+				})
 		case "charge":
 			out.Values[i] = ec._Execution_charge(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {

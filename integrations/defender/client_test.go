@@ -12,6 +12,7 @@ import (
 
 	"interlock/harness/standin"
 	"interlock/integrations/defender"
+	"interlock/integrations/vendorapi"
 )
 
 // direct calls a handler with no network between, so that a test can run on a simulated clock.
@@ -25,10 +26,8 @@ func (d direct) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func connect(t *testing.T, through http.Handler, app standin.App) *defender.Client {
 	t.Helper()
-	client, err := defender.NewClient(defender.Config{
-		TenantID: app.TenantID, ClientID: app.ClientID, ClientSecret: app.Secret,
-		APIURL: "http://127.0.0.1", LoginURL: "http://127.0.0.1", Transport: direct{through},
-	})
+	settings := vendorapi.MicrosoftSettings{TenantID: app.TenantID, ClientID: app.ClientID, APIURL: "http://127.0.0.1", LoginURL: "http://127.0.0.1"}
+	client, err := defender.NewClient(settings, vendorapi.ClientSecret{ClientSecret: app.Secret}, direct{through})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +88,7 @@ func TestNoCallIsMadeBeforeRetryAfter(t *testing.T) {
 		m.Defender.Spend(1500)
 		for range 3 {
 			_, err := count(t, client)
-			if e, ok := errors.AsType[*defender.APIError](err); !ok || e.RetryAfter < time.Minute || m.Defender.Calls() != 3 {
+			if e, ok := errors.AsType[*vendorapi.Error](err); !ok || e.RetryAfter < time.Minute || m.Defender.Calls() != 3 {
 				t.Fatalf("a full hour's quota: %d calls: %v", m.Defender.Calls(), err)
 			}
 		}
@@ -123,7 +122,7 @@ func TestARefusalSaysWhatToMendAndShowsNoSecret(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := defender.NewClient(defender.Config{TenantID: "t", ClientID: "c", ClientSecret: "s", LoginURL: "http://login.example"}); err == nil {
+	if _, err := defender.New(vendorapi.MicrosoftSettings{TenantID: "t", ClientID: "c", LoginURL: "http://login.example"}, vendorapi.ClientSecret{ClientSecret: "s"}); err == nil {
 		t.Error("a secret would be sent in the clear")
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"interlock/integrations/vendorapi"
 	"interlock/server/facts"
 	"interlock/server/fault"
 	"interlock/server/policy"
@@ -43,7 +44,7 @@ func NewGateway(address, token string, transport http.RoundTripper) (*Gateway, e
 	if len(strings.Fields(token)) != 1 {
 		return nil, errors.New("the source's token must be one word, as `interlock source register` printed it")
 	}
-	return &Gateway{base: base, token: strings.TrimSpace(token), http: newHTTPClient(transport)}, nil
+	return &Gateway{base: base, token: strings.TrimSpace(token), http: vendorapi.HTTPClient(transport)}, nil
 }
 
 // gatewayError is the gateway's answer to a call, or to one record of a batch.
@@ -58,6 +59,8 @@ type gatewayError struct {
 func (e *gatewayError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("the gateway answered %d %.80s %.300s", e.Status, e.Code, e.Detail))
 }
+
+func (e *gatewayError) HTTPStatus() int { return e.Status }
 
 func (e *gatewayError) Is(target error) bool {
 	return target == ErrInvalidSource && e.Code == fault.InvalidSource
@@ -103,9 +106,9 @@ func (g *Gateway) post(ctx context.Context, records []record) ([]gatewayError, e
 
 func (g *Gateway) call(ctx context.Context, method, path string, body []byte, out any) error {
 	for try := 1; ; try++ {
-		err := persist(ctx, func() error { return g.send(ctx, method, path, body, out) })
+		err := vendorapi.Persist(ctx, func() error { return g.send(ctx, method, path, body, out) })
 		refused, ok := errors.AsType[*gatewayError](err)
-		if !ok || refused.Status != http.StatusTooManyRequests || try == maxRateLimited || pause(ctx, refused.retryAfter) != nil {
+		if !ok || refused.Status != http.StatusTooManyRequests || try == maxRateLimited || vendorapi.Pause(ctx, refused.retryAfter) != nil {
 			return err
 		}
 	}
@@ -123,9 +126,10 @@ func (g *Gateway) send(ctx context.Context, method, path string, body []byte, ou
 		return fmt.Errorf("reach the gateway: %w", err)
 	}
 	defer response.Body.Close()
-	answer := io.LimitReader(response.Body, maxAnswer)
+	answer := io.LimitReader(response.Body, vendorapi.MaxAnswer)
 	if response.StatusCode != http.StatusOK {
-		refused := &gatewayError{retryAfter: retryAfter(response.Header, time.Second)}
+		wait, _ := vendorapi.RetryAfterSeconds(response.Header)
+		refused := &gatewayError{retryAfter: max(wait, time.Second)}
 		_ = json.UnmarshalRead(answer, refused) // A proxy may answer in HTML, and then the status is all there is.
 		refused.Status = response.StatusCode
 		return refused

@@ -10,6 +10,7 @@ import (
 
 	"interlock/db"
 	"interlock/server/fault"
+	"interlock/server/policy"
 	"interlock/server/wire"
 )
 
@@ -27,6 +28,11 @@ const (
 // Kind is what this package must know of a connector.
 type Kind struct {
 	Precondition string
+	// A vendor's connector has a provider name, a type of resource and a list of actions. Others take any.
+	Provider     string
+	ResourceType policy.ResourceType
+	Actions      []string
+	Rate         Rate // the default
 	// Validate checks two JSON objects, and returns a fault that holds no secret.
 	Validate func(settings, secrets []byte) error
 }
@@ -45,8 +51,9 @@ var None = Kind{
 
 // connection is a validated way to reach a provider. Its JSON is canonical.
 type connection struct {
-	connector, precondition string
-	settings, secrets       []byte
+	Kind
+	connector         string
+	settings, secrets []byte
 }
 
 func (s Store) connect(connector string, settings, secrets jsontext.Value) (c connection, err error) {
@@ -54,7 +61,8 @@ func (s Store) connect(connector string, settings, secrets jsontext.Value) (c co
 	if !ok {
 		return c, fault.Invalid("connector", "must be one of %s", strings.Join(slices.Sorted(maps.Keys(s.Kinds)), ", "))
 	}
-	c = connection{connector: connector, precondition: kind.Precondition}
+	c = connection{Kind: kind, connector: connector}
+	c.Actions = append([]string{}, kind.Actions...) // The column takes no null.
 	if c.settings, err = object("settings", settings); err != nil {
 		return c, err
 	}
@@ -108,4 +116,11 @@ func object(field string, raw jsontext.Value) ([]byte, error) {
 		return nil, fault.Invalid(field, "must not contain a NUL character")
 	}
 	return canonical, nil
+}
+
+func (c *connection) serves(resourceType policy.ResourceType) error {
+	if c.ResourceType != "" && c.ResourceType != resourceType {
+		return fault.Invalid("connector", "%s acts on %s resources, and this account holds %s resources", c.connector, c.ResourceType, resourceType)
+	}
+	return nil
 }

@@ -36,14 +36,16 @@ func checkNames(ctx context.Context, q *db.Queries, tenant, space uuid.UUID, b *
 	for _, row := range rows {
 		found[row.Kind] = append(found[row.Kind], row.Name)
 	}
-	accounts := map[string]policy.ResourceType{}
-	for _, holds := range []policy.ResourceType{policy.Endpoint, policy.Identity} {
-		for _, name := range found[string(holds)+" account"] {
-			accounts[name] = holds
-		}
+	stored, err := q.ConfigAccounts(ctx, tenant)
+	if err != nil {
+		return fmt.Errorf("read accounts: %w", err)
+	}
+	accounts, sendable := map[string]policy.ResourceType{}, map[string][]string{}
+	for i := range stored {
+		accounts[stored[i].Name], sendable[stored[i].Name] = policy.ResourceType(stored[i].ResourceType), stored[i].Actions
 	}
 	return b.CheckNames(policy.Names{
-		Agents: found["agent"], Groups: found["group"], Spaces: found["space"], Accounts: accounts,
+		Agents: found["agent"], Groups: found["group"], Spaces: found["space"], Accounts: accounts, Sendable: sendable,
 		SignalSources: found["signal source"], ApproverGroups: found["approver group"],
 		Endpoints: found["endpoint"], Identities: found["identity"],
 	})

@@ -36,14 +36,15 @@ func NewConnectors(ring *keyring.Ring, factories map[string]Factory) *Connectors
 
 // Sendable returns an error if the gateway has no way to send through an account.
 func (c *Connectors) Sendable(account *db.Account) error {
-	connector, err := c.open(account)
+	connector, err := c.Open(account)
 	if limited, ok := connector.(Limited); ok && !limited.CanSend() {
 		return fault.New(fault.ConnectorUnavailable, "the account %q has no credential to send with; an administrator must add one, or use the Gate path", account.Name)
 	}
 	return err
 }
 
-func (c *Connectors) open(account *db.Account) (Connector, error) {
+// Open returns an account's connector.
+func (c *Connectors) Open(account *db.Account) (Connector, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if m, ok := c.made[account.ID]; ok && m.revision == account.Revision {
@@ -71,5 +72,5 @@ func (g *Gateway) connectorOf(ctx context.Context, plan *kernel.Plan) (Connector
 	if err != nil {
 		return nil, fmt.Errorf("read the account: %w", err)
 	}
-	return g.connectors.open(&account)
+	return g.connectors.Open(&account)
 }

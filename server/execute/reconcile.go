@@ -85,11 +85,12 @@ func (g *Gateway) askAgain(ctx context.Context, e *kernel.Execution, cancelIfMis
 	if err != nil {
 		return kernel.Finding{}, err
 	}
-	if result.Record == nil {
+	finding, proved := result.proof(kernel.Administrator)
+	if !proved {
 		return kernel.Finding{}, fault.New(fault.InvalidState,
-			"the provider gave no proof about %s (%s); have it cancel the command, sign a statement, or write it off", e.Ref(), storable(result.Cause))
+			"the provider gave no proof about %s (%s); have it cancel the command, sign a statement, or write it off", e.Ref(), wire.Storable(result.Cause))
 	}
-	return journalFinding(kernel.Administrator, result.Record, result.Journal), nil
+	return finding, nil
 }
 
 // isJournal tells the two signed forms apart: only a journal's record has a command.

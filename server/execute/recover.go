@@ -10,6 +10,7 @@ import (
 
 	"interlock/server/audit"
 	"interlock/server/kernel"
+	"interlock/server/wire"
 )
 
 const (
@@ -44,10 +45,11 @@ func (g *Gateway) recoverOne(ctx context.Context, tenant, id uuid.UUID) error {
 	if err != nil {
 		result.Cause = err.Error()
 	}
-	if result.Record == nil {
-		return g.queries.RecoveryNoteCause(ctx, storable(result.Cause), id)
+	finding, proved := result.proof(kernel.Gateway)
+	if !proved {
+		return g.queries.RecoveryNoteCause(ctx, wire.Storable(result.Cause), id)
 	}
-	_, err = g.sequencer.Settle(r.Execution, journalFinding(kernel.Gateway, result.Record, result.Journal), audit.System)
+	_, err = g.sequencer.Settle(r.Execution, finding, audit.System)
 	return err
 }
 

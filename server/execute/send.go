@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
 	"time"
 
 	"interlock/server/audit"
@@ -32,7 +31,7 @@ func (g *Gateway) send(ctx context.Context, r sequencer.Result) (sequencer.Resul
 }
 
 func (g *Gateway) deliver(ctx context.Context, r sequencer.Result) kernel.Finding {
-	connector, connectorErr := g.connectors.open(r.Duty.Account)
+	connector, connectorErr := g.connectors.Open(r.Duty.Account)
 	command, commandErr := r.Command()
 	result := Result{NotSent: true, Cause: "the send deadline passed before the send could start"}
 	if err := errors.Join(connectorErr, commandErr); err != nil {
@@ -41,15 +40,15 @@ func (g *Gateway) deliver(ctx context.Context, r sequencer.Result) kernel.Findin
 		result = connector.Send(ctx, command)
 	}
 
-	switch {
-	case result.Record != nil:
-		return journalFinding(kernel.Gateway, result.Record, result.Journal)
+	switch finding, proved := result.proof(kernel.Gateway); {
+	case proved:
+		return finding
 	case result.NotSent:
 		slog.WarnContext(ctx, "a command was not sent", "execution", r.Ref(), "tenant", r.Plan.TenantID, "cause", result.Cause)
-		return kernel.Finding{Witness: kernel.Gateway, Outcome: kernel.NotSent, Note: storable(result.Cause)}
+		return kernel.Finding{Witness: kernel.Gateway, Outcome: kernel.NotSent, Note: wire.Storable(result.Cause)}
 	default:
 		slog.WarnContext(ctx, "the outcome of a send is unknown", "execution", r.Ref(), "tenant", r.Plan.TenantID, "cause", result.Cause)
-		return kernel.Finding{Witness: kernel.Gateway, Outcome: kernel.Unknown, Note: storable(result.Cause)}
+		return kernel.Finding{Witness: kernel.Gateway, Outcome: kernel.Unknown, Note: wire.Storable(result.Cause)}
 	}
 }
 
@@ -70,9 +69,4 @@ func journalFinding(witness kernel.Witness, record *protocol.Record, journal []b
 		f.Version = *v
 	}
 	return f
-}
-
-// storable makes text that may quote a provider fit for the log.
-func storable(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text[:min(len(text), 500)], "?"), "\x00", "?")
 }

@@ -25,9 +25,9 @@ type View struct {
 	Denial string `json:"denial,omitzero"`
 	Notice string `json:"notice,omitzero"`
 
-	Checkpoint *Checkpoint `json:"checkpoint,omitzero"`
-	Tier       kernel.Tier `json:"tier,omitzero"`
-	Effect     string      `json:"effect,omitzero"`
+	Checkpoint *Checkpoint     `json:"checkpoint,omitzero"`
+	Tier       kernel.Tier     `json:"tier,omitzero"`
+	Effect     kernel.Progress `json:"effect,omitzero"`
 }
 
 // View returns what an execution's agent may see of it.
@@ -43,10 +43,7 @@ func (g *Gateway) View(e *kernel.Execution) *View {
 	case e.State == kernel.Denied:
 		v.Denial, v.Notice = denial(&e.Decision)
 	case e.Dispatch != nil:
-		v.Tier = e.Dispatch.Tier
-		if e.State == kernel.Executed && v.Tier == kernel.ProviderVerified {
-			v.Effect = "confirmed" // A journal is written with the mutation itself.
-		}
+		v.Tier, v.Effect = e.Dispatch.Tier, e.Effect()
 	}
 	return v
 }

@@ -80,7 +80,8 @@ func Import(ctx context.Context, d sequencer.Database, by identity.Principal, b 
 			}
 		}
 		if b.RetireMissing {
-			if err := inv.retireMissing(ctx, account.ID, source.ID, listed); err != nil {
+			missing := func(r *resource) bool { _, kept := listed[r.providerID]; return !kept }
+			if err := inv.retire(ctx, account.ID, source.ID, missing); err != nil {
 				return err
 			}
 		}
@@ -187,10 +188,11 @@ func (inv *inventory) restate(r *resource, source uuid.UUID, e Entry) bool {
 	return changed
 }
 
-func (inv *inventory) retireMissing(ctx context.Context, account, source uuid.UUID, listed map[string]int) error {
+// retire has a source say that some of the resources which it described are gone.
+func (inv *inventory) retire(ctx context.Context, account, source uuid.UUID, gone func(*resource) bool) error {
 	return inv.rewrite(ctx, account, func(r *resource) bool {
 		rec := r.record(source)
-		if _, kept := listed[r.providerID]; kept || rec == nil {
+		if rec == nil || !gone(r) {
 			return false
 		}
 		rec.Retired = new(true)

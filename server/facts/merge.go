@@ -48,7 +48,7 @@ func merge(records []Record, sources map[uuid.UUID]*db.Source, rules []Rule) mer
 	for i := range ranked {
 		r := &ranked[i]
 		if sources[r.Source].Rank < rulesRank {
-			ruled = fill(&m.Facts, &classified) || ruled
+			ruled = fill(&m.Facts, notBelow(classified, &r.Facts)) || ruled
 		}
 		hostname, username := take(&names.Hostname, r.Hostname), take(&names.Username, r.Username)
 		used[i] = fill(&m.Facts, &r.Facts) || hostname || username
@@ -67,6 +67,17 @@ func merge(records []Record, sources map[uuid.UUID]*db.Source, rules []Rule) mer
 
 // gone reports whether the resource is retired, or no source speaks of it.
 func (m *merged) gone() bool { return len(m.sources) == 0 || m.Retired != nil && *m.Retired }
+
+// notBelow keeps a broad rule from lowering the guard on what a vendor knows to be a server or an administrator.
+func notBelow(classified policy.Facts, vendor *policy.Facts) *policy.Facts {
+	if slices.Index(policy.Roles, classified.Role) < slices.Index(policy.Roles, vendor.Role) {
+		classified.Role = ""
+	}
+	if slices.Index(policy.PrivilegeClasses, classified.PrivilegeClass) < slices.Index(policy.PrivilegeClasses, vendor.PrivilegeClass) {
+		classified.PrivilegeClass = ""
+	}
+	return &classified
+}
 
 // describe gathers the names, and what rules match on.
 func (m *merged) describe(r *Record) {

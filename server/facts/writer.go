@@ -62,21 +62,23 @@ func writer(ctx context.Context, d sequencer.Database, by identity.Principal, ki
 	}
 }
 
-// source makes the built-in source at its first use.
 func (b BuiltIn) source(ctx context.Context, d sequencer.Database, tenant uuid.UUID) (db.Source, error) {
-	source, err := db.New(d).SourceGetByRef(ctx, tenant, b.Name)
+	return ensure(ctx, d, &db.Source{TenantID: tenant, Name: b.Name, Kind: string(ManualSource), Rank: b.rank, AccountIDs: []uuid.UUID{}})
+}
+
+// ensure makes one of the gateway's own sources at its first use.
+func ensure(ctx context.Context, d sequencer.Database, draft *db.Source) (db.Source, error) {
+	source, err := db.New(d).SourceGetByRef(ctx, draft.TenantID, draft.Name)
 	if !errors.Is(err, pgx.ErrNoRows) {
 		return source, err
 	}
-	err = sequencer.Change(ctx, d, tenant, func(q *db.Queries, _ time.Time) (audit.Entry, error) {
-		if source, err = q.SourceGetByRef(ctx, tenant, b.Name); !errors.Is(err, pgx.ErrNoRows) {
+	err = sequencer.Change(ctx, d, draft.TenantID, func(q *db.Queries, _ time.Time) (audit.Entry, error) {
+		if source, err = q.SourceGetByRef(ctx, draft.TenantID, draft.Name); !errors.Is(err, pgx.ErrNoRows) {
 			return audit.Entry{}, err
 		}
-		source, err = create(ctx, q, &db.Source{
-			ID: names.NewID(), TenantID: tenant, Name: b.Name, Kind: string(ManualSource), Rank: b.rank,
-			AccountIDs: []uuid.UUID{}, AgentIDs: []uuid.UUID{},
-		})
-		return identity.System(tenant).Did(SourceRegistered, describe(&source)), err
+		draft.ID, draft.AgentIDs = names.NewID(), []uuid.UUID{}
+		source, err = create(ctx, q, draft)
+		return identity.System(draft.TenantID).Did(SourceRegistered, describe(&source)), err
 	})
 	return source, err
 }

@@ -70,7 +70,7 @@ func (a *Approval) ApprovedBy(person uuid.UUID) bool {
 	return slices.ContainsFunc(a.Votes, func(v Vote) bool { return v.Approve && v.Person == person })
 }
 
-// decide takes a person's vote. On Execute, the last approval dispatches.
+// decide takes a person's vote. On Execute, the last approval dispatches, unless it must queue.
 func (k *Kernel) decide(s *Step) error {
 	e, vote := s.After, *s.Command.Vote
 	switch {
@@ -95,7 +95,7 @@ func (k *Kernel) decide(s *Step) error {
 	}
 	switch {
 	case !s.holds(current), !s.hasQuorum():
-	case e.Plan.Path == policy.PathGate:
+	case e.Plan.Path == policy.PathGate, s.Command.Queue:
 		e.Approval.State = ApprovalApproved
 	default:
 		s.consume(current.plan)
@@ -114,7 +114,7 @@ func mayVote(e *Execution, person uuid.UUID, approvers []Approver, needs []Need)
 	return nil
 }
 
-// use turns an approved Gate request into a grant, if the approval still stands.
+// use dispatches an approved request, if the approval still stands.
 func (k *Kernel) use(s *Step) error {
 	if a := s.After.Approval; a == nil || a.State != ApprovalApproved {
 		return errNothingToDo

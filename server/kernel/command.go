@@ -15,10 +15,11 @@ const (
 	Admit    CommandKind = "execution.admitted"  // decide a new request
 	Join     CommandKind = "execution.joined"    // another reference for the same unfinished intent
 	Decide   CommandKind = "execution.decided"   // a person approves or refuses
-	Use      CommandKind = "execution.resumed"   // a Gate caller comes for an approved grant
+	Use      CommandKind = "execution.resumed"   // an approved request gets its grant, or its turn to be sent
 	Withdraw CommandKind = "execution.withdrawn" // the caller gives up a held request
 	Expire   CommandKind = "execution.expired"   // a deadline has passed
 	Settle   CommandKind = "execution.settled"   // something was learned about the outcome
+	Follow   CommandKind = "execution.followed"  // something was learned about the effect
 )
 
 // Command is everything that a step depends on, besides the time, the active
@@ -26,7 +27,8 @@ const (
 type Command struct {
 	Kind     CommandKind `json:"-"`
 	Proposal *Proposal   `json:"-"`                // Admit; the log has it as the plan
-	Finding  *Finding    `json:"finding,omitzero"` // Settle
+	Finding  *Finding    `json:"finding,omitzero"` // Settle, Follow
+	Queue    bool        `json:"queue,omitzero"`   // Decide: the account's send rate has no room
 	Recheck  *Recheck    `json:"recheck,omitzero"` // Decide, Use
 	Request  *Request    `json:"request,omitzero"` // Join
 	// SecretDigest is of the report secret that a grant would carry.

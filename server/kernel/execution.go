@@ -42,6 +42,8 @@ const (
 	GrantUnreported   Attention = "GRANT_UNREPORTED"    // the act window closed in silence
 	EffectAfterRefund Attention = "EFFECT_AFTER_REFUND" // evidence shows an effect that was refunded
 	EffectDisproved   Attention = "EFFECT_DISPROVED"    // the provider says that a reported effect never happened
+	EffectFailed      Attention = "EFFECT_FAILED"       // the vendor took the command, and could not carry it out
+	EffectOverdue     Attention = "EFFECT_OVERDUE"      // the vendor took the command, and has long not finished
 )
 
 // Execution is one plan's life, from decision to final state.
@@ -65,13 +67,17 @@ type Status struct {
 
 // Dispatch is the commitment to act, and what has been heard since.
 type Dispatch struct {
+	Already      bool      `json:"already,omitzero"`
 	At           time.Time `json:"at"`
-	Deadline     time.Time `json:"deadline"`         // of the send, or of a grant's act window
+	Deadline     time.Time `json:"deadline"` // of the send, or of a grant's act window
+	Effect       Progress  `json:"effect,omitempty"`
 	Groups       []string  `json:"groups,omitempty"` // the agent's, as charged
 	Heard        []Heard   `json:"heard,omitempty"`
 	Outcome      Outcome   `json:"outcome,omitempty"` // what the state rests on
+	Overdue      bool      `json:"overdue,omitzero"`  // the effect has been flagged for staying pending
 	ReportBy     time.Time `json:"report_by,omitzero"`
 	SecretDigest string    `json:"secret_digest,omitempty"`
+	Ticket       string    `json:"ticket,omitempty"`
 	Tier         Tier      `json:"tier,omitempty"`
 }
 

@@ -18,10 +18,7 @@ func (e *Execution) Explain() string {
 	case Denied:
 		return e.explainDenial()
 	case PendingApproval:
-		if e.Approval.State == ApprovalApproved {
-			return "It is approved, and the agent has yet to come for its grant."
-		}
-		return "It is held: " + e.Decision.explainNeeds() + "."
+		return e.explainWait()
 	case DispatchCommitted:
 		if e.Plan.Path == policy.PathGate {
 			return "The agent holds a grant and has not reported yet."
@@ -29,6 +26,28 @@ func (e *Execution) Explain() string {
 		return "The command is being sent."
 	case StaleAuthorization:
 		return staleness[e.Stale]
+	default:
+		return e.explainOutcome()
+	}
+}
+
+func (e *Execution) explainWait() string {
+	switch {
+	case e.Approval.State != ApprovalApproved:
+		return "It is held: " + e.Decision.explainNeeds() + "."
+	case e.Plan.Path == policy.PathGate:
+		return "It is approved, and the agent has yet to come for its grant."
+	default:
+		return "It is approved, and will be sent when the account's send rate has room."
+	}
+}
+
+func (e *Execution) explainOutcome() string {
+	switch {
+	case e.Dispatch.Already:
+		return "The target was already in that state, or on its way there."
+	case e.Effect() == Pending:
+		return "The vendor took the command, and has not finished yet."
 	default:
 		return outcomes[e.Dispatch.Outcome]
 	}
@@ -43,6 +62,8 @@ func (e *Execution) doubt() Attention {
 		return EffectAfterRefund
 	case e.State == Executed && slices.ContainsFunc(e.Dispatch.Heard, disproves):
 		return EffectDisproved
+	case e.Effect() == Failed:
+		return EffectFailed
 	default:
 		return e.Attention
 	}
@@ -105,6 +126,8 @@ var attention = map[Attention]string{
 	GrantUnreported:   "The agent took a grant and never reported. It still counts against limits and holds its target.",
 	EffectAfterRefund: "It was settled as not executed, but later evidence shows that the action happened.",
 	EffectDisproved:   "The agent reported the action as done, but the provider's journal says that it was not.",
+	EffectFailed:      "The vendor took the command, but could not carry it out.",
+	EffectOverdue:     "The vendor took the command over an hour ago, and has not finished. The target may be offline.",
 }
 
 var outcomes = map[Outcome]string{
@@ -112,6 +135,7 @@ var outcomes = map[Outcome]string{
 	TargetNotFound:  "The provider does not know the target, and did nothing.",
 	Cancelled:       "The command was cancelled before it ran.",
 	NotSent:         "The provider could not be reached, and nothing was sent.",
+	Refused:         "The vendor refused the command, and did nothing.",
 	ReportedFailure: "The agent reported a failure, and the effect is unknown.",
 	WrittenOff:      "An administrator wrote it off, and the effect is unknown.",
 }

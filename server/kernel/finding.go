@@ -15,6 +15,7 @@ const (
 	TargetNotFound  Outcome = "TARGET_NOT_FOUND"
 	Cancelled       Outcome = "CANCELLED_NOT_EXECUTED"
 	NotSent         Outcome = "NOT_SENT"         // the command never left the gateway
+	Refused         Outcome = "REFUSED"          // a vendor turned the command down
 	ReportedFailure Outcome = "REPORTED_FAILURE" // a Gate caller's act failed, perhaps part-way
 	WrittenOff      Outcome = "WRITTEN_OFF"      // an administrator gave up finding out
 	Unknown         Outcome = "UNKNOWN"
@@ -27,7 +28,7 @@ func (o Outcome) State() State {
 		return Executed
 	case VersionMismatch:
 		return StaleAuthorization
-	case TargetNotFound, Cancelled, NotSent:
+	case TargetNotFound, Cancelled, NotSent, Refused:
 		return FailedNotExecuted
 	case ReportedFailure, WrittenOff:
 		return FailedEffectUnknown
@@ -47,7 +48,7 @@ type Tier string
 // The tiers, strongest first. What the gateway or an administrator concludes
 // without evidence has none.
 const (
-	ProviderVerified Tier = "PROVIDER_VERIFIED" // the provider's signed journal
+	ProviderVerified Tier = "PROVIDER_VERIFIED" // the provider's signed journal, or a vendor's answer to the gateway
 	Attested         Tier = "ATTESTED"          // a statement signed by a registered key
 	Asserted         Tier = "ASSERTED"          // the caller's bare word
 )
@@ -67,11 +68,14 @@ const (
 // Finding is something learned about a command's outcome. Its evidence was
 // verified before it reached the kernel, and is kept for the log.
 type Finding struct {
+	Already   bool           `json:"already,omitzero"`    // the vendor said that the target was in that state before
+	Effect    Progress       `json:"effect,omitempty"`    // how far a vendor has got with a command that it took
 	Evidence  jsontext.Value `json:"evidence,omitzero"`   // canonical
 	Key       uuid.UUID      `json:"key,omitzero"`        // that signed a statement
 	MayRefund bool           `json:"may_refund,omitzero"` // that key is trusted to say that nothing happened
 	Note      string         `json:"note,omitempty"`      // why it is unknown, or an administrator's reason
 	Outcome   Outcome        `json:"outcome"`
+	Ticket    string         `json:"ticket,omitempty"` // the vendor's id for the work
 	Tier      Tier           `json:"tier,omitempty"`
 	Version   string         `json:"version,omitempty"` // the resource's, from a verified journal
 	Witness   Witness        `json:"witness"`

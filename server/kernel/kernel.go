@@ -69,6 +69,8 @@ func (k *Kernel) Apply(now time.Time, before *Execution, c Command) (*Step, erro
 		return s.unless(s.expire())
 	case Settle:
 		return s.unless(s.settle())
+	case Follow:
+		return s.unless(s.follow())
 	default:
 		return nil, fmt.Errorf("unknown command %q", c.Kind)
 	}

@@ -20,7 +20,7 @@ func (r *Record) Check(kind CommandKind) error {
 		return errors.New("it has no vote")
 	case (kind == Decide || kind == Use) && c.Recheck == nil:
 		return errors.New("it has no recheck")
-	case kind == Settle && c.Finding == nil:
+	case (kind == Settle || kind == Follow) && c.Finding == nil:
 		return errors.New("it has no finding")
 	case r.Reopened == nil:
 		return r.Status.check()

@@ -45,7 +45,8 @@ func (s *Step) settle() error {
 	if heard.Outcome == VersionMismatch {
 		e.Stale = TargetChanged
 	}
-	e.Attention = ""
+	e.Dispatch.Already, e.Dispatch.Ticket = f.Already, f.Ticket
+	s.reach(f.Effect)
 	s.enter(heard.Outcome.State())
 	return nil
 }

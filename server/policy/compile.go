@@ -97,7 +97,7 @@ func (c *compiler) readOperation(e entry, contract func(node) *Contract) *Operat
 	}
 	op.Accounts = f.required("account").set(func(n node) string {
 		name := n.text()
-		c.mentions = append(c.mentions, mention{place: n.place, noun: nounAccount, name: name, action: op.Action})
+		c.mentions = append(c.mentions, mention{place: n.place, noun: nounAccount, name: name, action: op.Action, sent: op.Path == PathExecute})
 		return name
 	})
 	return op

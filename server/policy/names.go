@@ -3,6 +3,7 @@ package policy
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Names is what exists in a tenant for a bundle to refer to.
@@ -11,6 +12,7 @@ type Names struct {
 	Groups         []string // those that some agent is in
 	Spaces         []string
 	Accounts       map[string]ResourceType // to the type of resource that each holds
+	Sendable       map[string][]string     // by account, where its connector has only some actions
 	SignalSources  []string
 	ApproverGroups []string // those that some approver is in
 	// Endpoints and Identities need hold only what Bundle.Resources asks for,
@@ -38,6 +40,7 @@ type mention struct {
 	noun   noun
 	name   string
 	action *Action // for an operation's account: what it must be able to do
+	sent   bool    // and whether its connector must
 }
 
 func (c *compiler) mention(at place, noun noun, name string) {
@@ -70,6 +73,8 @@ func (b *Bundle) CheckNames(n Names) error {
 			r.add(m.place, "there is no %s %q%s", m.noun, m.name, suggest(m.name, existing[m.noun]))
 		case m.action != nil && n.Accounts[m.name] != m.action.Target:
 			r.add(m.place, "account %q holds %s resources, but %s acts on an %s", m.name, n.Accounts[m.name], m.action.Name, m.action.Target)
+		case m.sent && len(n.Sendable[m.name]) > 0 && !slices.Contains(n.Sendable[m.name], m.action.Name):
+			r.add(m.place, "the connector of account %q cannot send %s, only %s", m.name, m.action.Name, strings.Join(n.Sendable[m.name], ", "))
 		}
 	}
 	return r.err()

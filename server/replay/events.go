@@ -23,7 +23,7 @@ const (
 )
 
 // steps is the kinds of step that replay knows how to take again.
-var steps = []kernel.CommandKind{kernel.Admit, kernel.Join, kernel.Decide, kernel.Use, kernel.Withdraw, kernel.Expire, kernel.Settle}
+var steps = []kernel.CommandKind{kernel.Admit, kernel.Join, kernel.Decide, kernel.Use, kernel.Withdraw, kernel.Expire, kernel.Settle, kernel.Follow}
 
 // event is a proved event, decoded. At most one of record, activation and refusal is set.
 type event struct {

@@ -171,7 +171,7 @@ func (b *batch) restates(a *ask, agent *kernel.Agent, plan *kernel.Plan) bool {
 // resume returns an execution as it stands, unless an approval is waiting to become a grant.
 func (b *batch) resume(a *ask, agent *kernel.Agent, r *row) (Result, error) {
 	result := b.result(r)
-	if r.Approval == nil || r.Approval.State != kernel.ApprovalApproved || result.Stopped {
+	if r.Plan.Path != policy.PathGate || r.Approval == nil || r.Approval.State != kernel.ApprovalApproved || result.Stopped {
 		return result, nil
 	}
 	return b.step(r, kernel.Command{Kind: kernel.Use, Recheck: b.recheck(r), Timing: b.timing, SecretDigest: a.secretDigest}, actorOf(agent))

@@ -29,6 +29,7 @@ type batch struct {
 	requests   map[uuid.UUID]db.Request  // by identity
 	unfinished map[uuid.UUID][]uuid.UUID // executions, by resource
 	held       map[uuid.UUID]int64       // requests awaiting approval, by agent
+	paces      map[uuid.UUID]*pace       // by account
 	changes
 }
 

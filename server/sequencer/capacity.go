@@ -22,10 +22,14 @@ func (b *batch) afford(s *kernel.Step) error {
 	case s.Dispatches() && b.kernel.Ledger.OpenGrants(plan.Agent.ID) >= b.maxGrants:
 		return fault.New(fault.TooManyGrants, "this agent already has %d unsettled grants; report their outcomes with evidence, since a bare word keeps one open at least until its act window ends", b.maxGrants)
 	}
-	if holds {
+	switch {
+	case holds:
 		return b.affordHold(&plan.Agent)
+	case plan.Path == policy.PathExecute && s.Dispatches():
+		return b.affordSend(s)
+	default:
+		return nil
 	}
-	return nil
 }
 
 // affordHold counts the agent's held requests once a batch. Any that the batch

@@ -38,7 +38,26 @@ func (s *Sequencer) Decide(tenant, execution uuid.UUID, vote kernel.Vote) (Resul
 			return Result{}, err
 		}
 		command := kernel.Command{Kind: kernel.Decide, Vote: &vote, Recheck: b.recheck(r, vote.Person), Timing: b.timing}
+		command.Queue = r.Plan.Path == policy.PathExecute && b.paceOf(r.Plan).wait(b.Now, 0) > 0
 		return b.step(r, command, audit.Actor{Kind: audit.ByPerson, ID: vote.Person, Name: vote.Name})
+	}))
+}
+
+// Dequeue dispatches an approved Execute request, or answers BUSY if its account still has no room.
+func (s *Sequencer) Dequeue(tenant, execution uuid.UUID) (Result, error) {
+	return s.do(tenant, on(execution, func(b *batch, r *row) (Result, error) {
+		if result := b.result(r); result.Stopped {
+			return result, nil
+		}
+		return b.step(r, kernel.Command{Kind: kernel.Use, Recheck: b.recheck(r), Timing: b.timing}, audit.System)
+	}))
+}
+
+// Follow takes the latest word on a pending effect.
+func (s *Sequencer) Follow(e *kernel.Execution, latest kernel.Progress, note string) (Result, error) {
+	finding := &kernel.Finding{Witness: kernel.Gateway, Outcome: kernel.Done, Effect: latest, Note: note}
+	return s.do(e.Plan.TenantID, on(e.Plan.ExecutionID, func(b *batch, r *row) (Result, error) {
+		return b.step(r, kernel.Command{Kind: kernel.Follow, Finding: finding}, audit.System)
 	}))
 }
 

@@ -17,6 +17,8 @@ type changes struct {
 	charges     []*charge
 	newRequests db.RequestInsertManyParams
 	versions    map[uuid.UUID]string // by resource
+	sends       []uuid.UUID          // an account's id for each send that counts against its rate
+	effects     db.EffectInsertManyParams
 }
 
 type charge struct {
@@ -39,6 +41,10 @@ func (b *batch) keep(r *row, s *kernel.Step) {
 	}
 	if c := s.Charge(); c != nil {
 		b.keepCharge(c)
+	}
+	if s.Command.Kind == kernel.Settle && s.After.Effect() == kernel.Pending && !s.Before.State.Final() {
+		b.effects.ExecutionIds = append(b.effects.ExecutionIds, plan.ExecutionID)
+		b.effects.AccountIDs = append(b.effects.AccountIDs, plan.Facts.Resource.Account.ID)
 	}
 	// Only while it held the claim is a journal's version known to be the newest.
 	if f := s.Command.Finding; f != nil && f.Version != "" && s.Before.Charge == kernel.Unresolved {
@@ -87,6 +93,12 @@ func (b *batch) commit() error {
 			put.ResourceIds, put.Versions = append(put.ResourceIds, resource), append(put.Versions, version)
 		}
 		p.ResourceVersionPutMany(b.ctx, []db.ResourceVersionPutManyParams{put})
+	}
+	if len(b.sends) > 0 {
+		p.SendInsertMany(b.ctx, []db.SendInsertManyParams{{AccountIDs: b.sends, At: b.Now}})
+	}
+	if b.effects.Since = b.Now; len(b.effects.ExecutionIds) > 0 {
+		p.EffectInsertMany(b.ctx, []db.EffectInsertManyParams{b.effects})
 	}
 	b.write(b.ctx, p)
 	p.Commit()

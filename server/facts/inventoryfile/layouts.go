@@ -78,13 +78,13 @@ func defenderEntry(cell row) (*facts.Entry, string, error) {
 	}
 	e := &facts.Entry{ProviderID: cell("deviceid"), OS: cell("osplatform"), Groups: []string{cell("group")}}
 	e.Tags = list(cell("tags"))
-	switch os, kind := key(e.OS), key(cell("devicetype")); {
+	switch platform, kind := facts.RoleOfPlatform(e.OS), key(cell("devicetype")); {
 	case strings.Contains(key(cell("devicerole")), "domaincontroller"):
 		e.Role = "domain_controller"
-	case kind == "server" || strings.Contains(os, "server"):
-		e.Role = "server"
-	case kind == "workstation" || kind == "" && (os == "windows10" || os == "windows11"):
-		e.Role = "workstation"
+	case kind == "" || platform == "server":
+		e.Role = platform
+	default:
+		e.Role = facts.RoleNamed(kind)
 	}
 	return named(e, cell("devicename"))
 }
@@ -92,14 +92,8 @@ func defenderEntry(cell row) (*facts.Entry, string, error) {
 func falconEntry(cell row) (*facts.Entry, string, error) {
 	e := &facts.Entry{ProviderID: cell("hostid"), OS: cell("osversion"), Groups: list(cell("hostgroups"))}
 	e.Tags = list(cell("sensortags") + "," + cell("groupingtags"))
-	if i := slices.IndexFunc(policy.Roles, func(role string) bool { return key(role) == key(cell("type")) }); i >= 0 {
-		e.Role = policy.Roles[i]
-	}
-	name, domain := cell("hostname"), cell("domain")
-	if name != "" && !strings.Contains(name, ".") && strings.Contains(domain, ".") {
-		name += "." + domain // Falcon gives the two apart.
-	}
-	return named(e, name)
+	e.Role = facts.RoleNamed(cell("type"))
+	return named(e, facts.FullName(cell("hostname"), cell("domain")))
 }
 
 // named keeps a device whose name is no hostname, as a laptop's may be: nobody can correct a vendor's export.

@@ -13,6 +13,7 @@ import (
 
 	"interlock/cmd/interlock/internal/build"
 	"interlock/integrations/defender"
+	"interlock/integrations/vendorapi"
 )
 
 const defenderSecretVariable = "INTERLOCK_DEFENDER_CLIENT_SECRET"
@@ -67,9 +68,8 @@ func (c *defenderProducerCommand) producer(term *Terminal) (*defender.Producer, 
 	}
 	version, _ := build.Info()
 	gateway, gatewayErr := defender.NewGateway(c.URL, token, transport)
-	client, clientErr := defender.NewClient(defender.Config{
-		TenantID: c.TenantID, ClientID: c.ClientID, ClientSecret: secret, APIURL: c.APIURL, LoginURL: c.LoginURL, Transport: transport,
-	})
+	settings := vendorapi.MicrosoftSettings{TenantID: c.TenantID, ClientID: c.ClientID, APIURL: c.APIURL, LoginURL: c.LoginURL}
+	client, clientErr := defender.NewClient(settings, vendorapi.ClientSecret{ClientSecret: secret}, transport)
 	return &defender.Producer{Defender: client, Gateway: gateway, Account: c.Account, Mapping: mapping, Version: version, Log: slog.Default()},
 		errors.Join(gatewayErr, clientErr)
 }

@@ -7,6 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
 	"interlock/server/activity"
 )
 
@@ -17,10 +20,13 @@ type sweep struct {
 	run   func(context.Context) error
 }
 
-func (g *Gateway) sweeps() []sweep {
+func (g *Gateway) sweeps(jobs *river.Client[pgx.Tx]) []sweep {
 	return []sweep{
 		{"expiry", 250 * time.Millisecond, g.sequencer.ExpireDue},
 		{"recovery", 500 * time.Millisecond, g.execute.Recover},
+		{"queued sends", 500 * time.Millisecond, g.execute.SendQueued},
+		{"effects", time.Second, g.execute.FollowEffects},
+		{"syncs", time.Second, func(ctx context.Context) error { return g.startSyncs(ctx, jobs) }},
 		{"checkpoints", time.Second, g.log.Sweep},
 		{"tallies", time.Second, func(ctx context.Context) error { return activity.Tally(ctx, g.DB) }},
 	}
@@ -38,7 +44,7 @@ func (g *Gateway) startBackground(ctx context.Context) (stop func(), err error) 
 		return nil, fmt.Errorf("start the job queue: %w", err)
 	}
 	var running sync.WaitGroup
-	for _, s := range g.sweeps() {
+	for _, s := range g.sweeps(jobs) {
 		running.Go(func() { s.repeat(ctx) })
 	}
 	return func() {

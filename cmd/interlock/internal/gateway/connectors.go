@@ -3,18 +3,35 @@ package gateway
 import (
 	"cmp"
 
+	"interlock/integrations/crowdstrike"
+	"interlock/integrations/defender"
+	"interlock/integrations/entra"
 	"interlock/integrations/httpconnector"
+	"interlock/integrations/okta"
 	"interlock/server/accounts"
+	"interlock/server/connections"
 	"interlock/server/execute"
+	"interlock/server/policy"
 	"interlock/server/wire"
 )
 
+type connector struct {
+	accounts.Kind
+	factory execute.Factory
+}
+
 // connectors is every kind of connector, by the name that an account gives.
-var connectors = map[string]struct {
-	precondition string
-	factory      execute.Factory
-}{
-	"http": {accounts.EnforcedByProvider, factoryOf(httpconnector.New)},
+// Falcon's and Okta's quotas differ by customer, so their rates are only cautious.
+var connectors = map[string]connector{
+	"http":        {accounts.Kind{Precondition: accounts.EnforcedByProvider}, factoryOf(httpconnector.New)},
+	"defender":    vendor("defender", defender.New, policy.Endpoint, defender.Actions, accounts.Rate{PerMinute: defender.PerMinute, PerHour: defender.PerHour}),
+	"crowdstrike": vendor("crowdstrike", crowdstrike.New, policy.Endpoint, crowdstrike.Actions, accounts.Rate{PerMinute: 600}),
+	"entra":       vendor("entra", entra.New, policy.Identity, entra.Actions, accounts.Rate{PerMinute: entra.PerMinute}),
+	"okta":        vendor("okta", okta.New, policy.Identity, okta.Actions, accounts.Rate{PerMinute: 100}),
+}
+
+func vendor[Settings, Secrets any, V connections.Vendor](provider string, build func(Settings, Secrets) (V, error), of policy.ResourceType, actions []string, rate accounts.Rate) connector {
+	return connector{accounts.Kind{Precondition: accounts.Unavailable, Provider: provider, ResourceType: of, Actions: actions, Rate: rate}, factoryOf(build)}
 }
 
 func factoryOf[Settings, Secrets any, C execute.Connector](build func(Settings, Secrets) (C, error)) execute.Factory {
@@ -28,22 +45,27 @@ func factoryOf[Settings, Secrets any, C execute.Connector](build func(Settings, 
 	}
 }
 
-func factories() map[string]execute.Factory {
-	all := map[string]execute.Factory{}
+// connections returns the accounts' connectors, and the service that tests and syncs those of vendors.
+func (s *Store) connections() connections.Service {
+	service, factories := connections.Service{DB: s.DB}, map[string]execute.Factory{}
 	for name, c := range connectors {
-		all[name] = c.factory
+		if factories[name] = c.factory; c.Provider != "" {
+			service.Vendors = append(service.Vendors, name)
+		}
 	}
-	return all
+	service.Connectors = execute.NewConnectors(s.Ring, factories)
+	return service
 }
 
 // Accounts returns the store of provider accounts, which accepts only settings that make a connector.
 func (s *Store) Accounts() accounts.Store {
 	kinds := map[string]accounts.Kind{"none": accounts.None}
 	for name, c := range connectors {
-		kinds[name] = accounts.Kind{Precondition: c.precondition, Validate: func(settings, secrets []byte) error {
+		c.Validate = func(settings, secrets []byte) error {
 			_, err := c.factory(settings, secrets)
 			return err
-		}}
+		}
+		kinds[name] = c.Kind
 	}
 	return accounts.Store{DB: s.DB, Ring: s.Ring, Kinds: kinds}
 }

@@ -21,6 +21,7 @@ import (
 	"interlock/db"
 	"interlock/graph"
 	"interlock/server/auditlog"
+	"interlock/server/connections"
 	"interlock/server/execute"
 	"interlock/server/sequencer"
 )
@@ -50,6 +51,7 @@ type Gateway struct {
 	reads     *pgxpool.Pool // for people's queries, which must not starve agents' requests
 	sequencer *sequencer.Sequencer
 	execute   *execute.Gateway
+	vendors   connections.Service
 	log       *auditlog.Log
 }
 
@@ -78,7 +80,8 @@ func New(ctx context.Context, store *Store, o Options) (_ *Gateway, err error) {
 		return nil, err
 	}
 	g.log = auditlog.New(store.DB, g.reads, store.Ring)
-	connectors := execute.NewConnectors(store.Ring, factories())
+	g.vendors = store.connections()
+	connectors := g.vendors.Connectors
 	if g.sequencer, err = sequencer.Open(ctx, store.DatabaseURL, connectors.Sendable); err != nil {
 		return nil, err
 	}
@@ -98,7 +101,6 @@ func (g *Gateway) Serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer stopBackground()
 
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
@@ -115,7 +117,9 @@ func (g *Gateway) Serve(ctx context.Context) error {
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	g.execute.StopWaiting()
-	return errors.Join(err, server.Shutdown(draining), g.execute.Drain(draining))
+	err = errors.Join(err, server.Shutdown(draining))
+	stopBackground() // A sweep can start a send, so it ends before the wait for sends.
+	return errors.Join(err, g.execute.Drain(draining))
 }
 
 func (g *Gateway) release() {
