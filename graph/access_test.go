@@ -79,6 +79,8 @@ var matrix = map[string]struct{ call, allowed string }{
 	"revokeToken":        {`(id: $ownToken) { id }`, everyone},
 	"createAccount":      {`(input: {name: "$fresh", provider: "p", resourceType: ENDPOINT, connector: "none"}) { id }`, admins},
 	"updateAccount":      {`(id: $account, input: {}) { id }`, admins},
+	"testAccount":        {`(id: $account) { problem }`, admins},
+	"syncAccount":        {`(id: $account) { id }`, admins},
 	"createBundle":       {`(input: {space: $emptySpace, files: [{name: "bundle.yaml", content: "# $fresh"}]}) { id }`, admins + andCI},
 	"validateBundle":     {`(id: $bundle) { id }`, admins + andCI},
 	"activateBundle":     {`(id: $bundle) { id }`, admins + andCI},
@@ -144,7 +146,7 @@ func rootFields() iter.Seq2[string, string] {
 
 // admitted is the error that a call in the matrix gets once it is let in, if any.
 // confirmTotp comes after beginTotp, and has the wrong code.
-var admitted = map[string]string{"confirmTotp": "INVALID_REQUEST"}
+var admitted = map[string]string{"testAccount": "INVALID_STATE", "syncAccount": "INVALID_STATE", "confirmTotp": "INVALID_REQUEST"}
 
 func TestEveryRootFieldNamesItsRolesAndIsInTheMatrix(t *testing.T) {
 	t.Parallel()

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-func TestAllSixtyFourCasesPassAndAreReported(t *testing.T) {
+func TestAllCasesPassAndAreReported(t *testing.T) {
 	t.Parallel()
 	command := runCommand{Out: filepath.Join(t.TempDir(), "new")}
 	if err := command.Run(t.Context()); err != nil {
@@ -20,7 +20,7 @@ func TestAllSixtyFourCasesPassAndAreReported(t *testing.T) {
 		Scenarios []map[string]string `json:"scenarios"`
 	}
 	text, _ := os.ReadFile(filepath.Join(command.Out, "report.json"))
-	if err := json.Unmarshal(text, &summary); err != nil || len(summary.Scenarios) != 64 {
+	if err := json.Unmarshal(text, &summary); err != nil || len(summary.Scenarios) != 67 {
 		t.Fatalf("report.json has %d scenarios: %v", len(summary.Scenarios), err)
 	}
 	page, _ := os.ReadFile(filepath.Join(command.Out, "report.html"))
@@ -29,7 +29,7 @@ func TestAllSixtyFourCasesPassAndAreReported(t *testing.T) {
 			t.Errorf("%v is incomplete, or is not on the page", s)
 		}
 	}
-	for _, want := range []string{"64 of 64 passed", "No live Tines tenant", "PostgreSQL", "Chromium", "interlock-gate.json", "data:image/png"} {
+	for _, want := range []string{"67 of 67 passed", "No live Tines tenant", "PostgreSQL", "Chromium", "interlock-gate.json", "data:image/png"} {
 		if !strings.Contains(string(page), want) {
 			t.Errorf("the page lacks %q", want)
 		}

@@ -18,6 +18,7 @@ import (
 	"interlock/server/accounts"
 	"interlock/server/activity"
 	"interlock/server/auditlog"
+	"interlock/server/connections"
 	"interlock/server/execute"
 	"interlock/server/keyring"
 	"interlock/server/protocol"
@@ -64,6 +65,7 @@ func Start(t *testing.T) *Server {
 	s.URL = s.serve(mux)
 	s.PublicURL = s.URL
 	s.Gateway = execute.New(seq, db.New(s.DB), connectors, ring, s.URL)
+	s.Vendors = connections.Service{DB: s.DB, Connectors: connectors}
 	s.Sequencer, s.Changes = seq, activity.NewChanges(t.Context(), db.New(s.Reads))
 	sessions, err := signin.New(s.DB, ring, s.URL)
 	s.must(err)

@@ -35,7 +35,7 @@ func signals(ctx context.Context, opts Options) (err error) {
 	microsoft := standin.NewMicrosoft()
 	for i := range hosts {
 		id := fmt.Sprint("ws", i+1)
-		microsoft.Defender.Put(standin.Machine{ID: id, Name: id + ".demo.example", RiskScore: "None"})
+		microsoft.Defender.Put(standin.Subject{ID: id, Name: id + ".demo.example", RiskScore: "None"})
 	}
 	server := httptest.NewServer(microsoft)
 	defer server.Close()

@@ -47,6 +47,7 @@ type View struct {
 	ApprovalURL   string `json:"approval_url"`
 	Denial        string `json:"denial"`
 	Tier          string `json:"tier"`
+	Effect        string `json:"effect"`
 	Checkpoint    struct {
 		Grant jsontext.Value `json:"grant"`
 	} `json:"checkpoint"`

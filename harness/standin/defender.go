@@ -3,18 +3,16 @@ package standin
 import (
 	"math"
 	"net/http"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
-
-	"github.com/google/uuid"
 )
 
-// The permissions that let an application list machines.
+// Defender's permissions.
 const (
 	MachineReadAll      = "Machine.Read.All"
 	MachineReadWriteAll = "Machine.ReadWrite.All"
+	MachineIsolate      = "Machine.Isolate"
 )
 
 const defenderAudience = "https://api.securitycenter.microsoft.com"
@@ -23,18 +21,23 @@ const defenderAudience = "https://api.securitycenter.microsoft.com"
 // which gives it authorisation and a quota of its own.
 type Defender struct {
 	Faults
+	Roster
+	Commands
 	entra  *Entra
 	mux    *http.ServeMux
 	quotas []*quota
 
-	fleet    sync.RWMutex
-	machines []Machine
-	places   map[string]int // in machines, by id
+	queue   sync.Mutex
+	actions []machineAction
 }
 
 func newDefender(mux *http.ServeMux, entra *Entra) *Defender {
-	d := &Defender{entra: entra, mux: mux, places: map[string]int{}}
+	d := &Defender{entra: entra, mux: mux}
+	d.refuse = microsoftRefusal
 	d.route("GET /api/machines", d.listMachines, MachineReadAll, MachineReadWriteAll)
+	d.route("GET /api/machineactions", d.listActions, MachineReadAll, MachineReadWriteAll)
+	d.route("POST /api/machines/{id}/isolate", d.guard(d.start("Isolate")), MachineIsolate)
+	d.route("POST /api/machines/{id}/unisolate", d.guard(d.start("Unisolate")), MachineIsolate)
 	return d
 }
 
@@ -50,29 +53,16 @@ func (d *Defender) route(pattern string, serve http.HandlerFunc, permissions ...
 	allowance := &quota{most: map[time.Duration]int{time.Minute: 100, time.Hour: 1500}}
 	d.quotas = append(d.quotas, allowance)
 	d.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-		if d.failed(w) {
+		if d.failed(w) || !d.entra.admits(w, r, defenderAudience, permissions) {
 			return
 		}
-		switch c, ok := d.entra.bearer(r); {
-		case !ok:
-			defenderError(w, http.StatusUnauthorized, "Unauthorized", "The token is missing or not valid.")
-		case c.Audience != defenderAudience:
-			defenderError(w, http.StatusForbidden, "Forbidden", "The token is for another audience.")
-		case !slices.ContainsFunc(c.Roles, func(role string) bool { return slices.Contains(permissions, role) }):
-			defenderError(w, http.StatusForbidden, "Forbidden", "The application lacks a required role.")
-		default:
-			if wait := allowance.take(); wait > 0 {
-				w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
-				defenderError(w, http.StatusTooManyRequests, "TooManyRequests", "The quota is used up.")
-				return
-			}
-			serve(w, r)
+		if wait := allowance.take(); wait > 0 {
+			w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
+			microsoftError(w, http.StatusTooManyRequests, "TooManyRequests", "The quota is used up.")
+			return
 		}
+		serve(w, r)
 	})
-}
-
-func defenderError(w http.ResponseWriter, status int, code, message string) {
-	writeJSON(w, status, object{"error": object{"code": code, "message": message, "target": uuid.NewString()}})
 }
 
 // defenderTime is UTC with seven fraction digits.

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -80,10 +81,29 @@ func (e *Entra) token(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// bearer returns the claims of a request's token, if that is still good.
-func (e *Entra) bearer(r *http.Request) (claims, bool) {
+// admits refuses a request whose token is not good for an API, or has none of these permissions.
+func (e *Entra) admits(w http.ResponseWriter, r *http.Request, audience string, permissions []string) bool {
 	token, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 	found, _ := e.issued.Load(token)
-	c, issued := found.(claims)
-	return c, isBearer && issued && time.Now().Unix() < c.Expires
+	switch c, issued := found.(claims); {
+	case !isBearer || !issued || time.Now().Unix() >= c.Expires:
+		microsoftError(w, http.StatusUnauthorized, "Unauthorized", "The token is missing or not valid.")
+	case c.Audience != audience:
+		microsoftError(w, http.StatusForbidden, "Forbidden", "The token is for another audience.")
+	case !slices.ContainsFunc(c.Roles, func(role string) bool { return slices.Contains(permissions, role) }):
+		microsoftError(w, http.StatusForbidden, "Forbidden", "The application lacks a required role.")
+	default:
+		return true
+	}
+	return false
+}
+
+func microsoftError(w http.ResponseWriter, status int, code, message string) {
+	writeJSON(w, status, object{"error": object{"code": code, "message": message, "target": uuid.NewString()}})
+}
+
+// microsoftRefusal gives Retry-After with a fraction, as Graph's own sample does.
+func microsoftRefusal(w http.ResponseWriter, status int) {
+	w.Header().Set("Retry-After", "1.028")
+	microsoftError(w, status, strings.ReplaceAll(http.StatusText(status), " ", ""), "The request was not served.")
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -18,13 +19,14 @@ type Microsoft struct {
 	*http.ServeMux
 	Entra    *Entra
 	Defender *Defender
+	Graph    *Graph
 }
 
 // NewMicrosoft returns one tenant with no application and no machine.
 func NewMicrosoft() *Microsoft {
 	mux := http.NewServeMux()
 	entra := newEntra(mux)
-	return &Microsoft{ServeMux: mux, Entra: entra, Defender: newDefender(mux, entra)}
+	return &Microsoft{ServeMux: mux, Entra: entra, Defender: newDefender(mux, entra), Graph: newGraph(mux, entra)}
 }
 
 // Always is the count that makes Fail last until Recover.
@@ -97,6 +99,29 @@ func (q *quota) spend(calls int) {
 }
 
 type object = map[string]any
+
+func each[Body any](subjects []Subject, describe func(*Subject) Body) []Body {
+	bodies := make([]Body, len(subjects))
+	for i := range subjects {
+		bodies[i] = describe(&subjects[i])
+	}
+	return bodies
+}
+
+// number reads a query parameter that is a count.
+func number(r *http.Request, name string, otherwise int) int {
+	if n, err := strconv.Atoi(r.URL.Query().Get(name)); err == nil && n >= 0 {
+		return n
+	}
+	return otherwise
+}
+
+// onward returns a request's own address, with one parameter changed.
+func onward(r *http.Request, name string, value int) string {
+	query := r.URL.Query()
+	query.Set(name, strconv.Itoa(value))
+	return "http://" + r.Host + r.URL.Path + "?" + query.Encode()
+}
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")

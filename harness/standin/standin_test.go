@@ -36,7 +36,7 @@ func TestTheMachinesAPIHasDefendersQuirks(t *testing.T) {
 	}
 	want(audience, "", 404, "ResourceNotFound", true)
 	for i := range 10_001 {
-		m.Defender.Put(standin.Machine{ID: standin.MachineID(fmt.Sprint(i))})
+		m.Defender.Put(standin.Subject{ID: standin.MachineID(fmt.Sprint(i))})
 	}
 	want("https://api.security.microsoft.com", "", 403, "Forbidden", true)
 	want(audience, "", 200, "@odata.nextLink", true)

@@ -38,7 +38,7 @@ func setup(t *testing.T, machines int) (*standin.Microsoft, *defender.Client) {
 	t.Helper()
 	m := standin.NewMicrosoft()
 	for i := range machines {
-		m.Defender.Put(standin.Machine{ID: standin.MachineID(fmt.Sprint(i)), RiskScore: "None"})
+		m.Defender.Put(standin.Subject{ID: standin.MachineID(fmt.Sprint(i)), RiskScore: "None"})
 	}
 	return m, connect(t, m, m.Entra.Register(standin.MachineReadAll))
 }

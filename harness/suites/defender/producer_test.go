@@ -23,7 +23,7 @@ func must[T any](v T, err error) T {
 // lab returns Microsoft with one machine that the demo knows, one that it does not, and one with no score.
 func lab() (*standin.Microsoft, standin.App) {
 	m := standin.NewMicrosoft()
-	m.Defender.Put(standin.Machine{ID: "ws1", RiskScore: "High"}, standin.Machine{ID: "stranger", RiskScore: "Low"}, standin.Machine{ID: "ws2"})
+	m.Defender.Put(standin.Subject{ID: "ws1", RiskScore: "High"}, standin.Subject{ID: "stranger", RiskScore: "Low"}, standin.Subject{ID: "ws2"})
 	return m, m.Entra.Register(standin.MachineReadAll)
 }
 

@@ -76,8 +76,8 @@ func (s *site) prepare(t *trial.T, name, prefix string) {
 	t.Cleanup(func() { s.stopProducer(t) })
 	s.address, s.app = server.URL, s.microsoft.Entra.Register(standin.MachineReadAll)
 	s.microsoft.Defender.Put(
-		standin.Machine{ID: windowsID, Name: "windows.lab.example", RiskScore: "Medium"},
-		standin.Machine{ID: linuxID, Name: "linux.lab.example", OSPlatform: "Linux", RiskScore: "None"},
+		standin.Subject{ID: windowsID, Name: "windows.lab.example", RiskScore: "Medium"},
+		standin.Subject{ID: linuxID, Name: "linux.lab.example", Kind: "Linux", RiskScore: "None"},
 	)
 
 	hosts := []trial.Host{{Name: s.windows, Role: "workstation"}, {Name: s.linux, Role: "workstation"}, {Name: s.controller, Role: "domain_controller"}}

@@ -18,7 +18,7 @@ func Run(t *rapid.T) []Entry {
 	w := newWorld(t)
 	for range rapid.IntRange(30, 120).Draw(t, "commands") {
 		pick(t, "command",
-			w.request, w.vote, w.settle, w.request, w.vote, w.settle, w.resend, w.request, w.wait, w.settle, w.change, w.withdraw, w.wait,
+			w.request, w.vote, w.settle, w.request, w.vote, w.settle, w.resend, w.request, w.wait, w.settle, w.change, w.withdraw, w.wait, w.follow,
 		)(t)
 	}
 	history := slices.Clone(w.history)
@@ -110,7 +110,7 @@ func (w *world) vote(t *rapid.T) {
 		if oneIn(t, 10, "another plan") {
 			vote.PlanHash = "another"
 		}
-		_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Decide, Vote: vote, Recheck: w.recheck(e), Timing: timing})
+		_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Decide, Vote: vote, Recheck: w.recheck(e), Timing: timing, Queue: oneIn(t, 4, "queue")})
 	}
 }
 
@@ -139,6 +139,8 @@ func (w *world) settle(t *rapid.T) {
 	findings := []kernel.Finding{
 		{Witness: kernel.Gateway, Outcome: outcome, Tier: kernel.ProviderVerified},
 		{Witness: kernel.Gateway, Outcome: pick(t, "without a journal", kernel.Unknown, kernel.NotSent)},
+		{Witness: kernel.Gateway, Outcome: kernel.Done, Tier: kernel.ProviderVerified, Effect: kernel.Pending},
+		{Witness: kernel.Gateway, Outcome: kernel.Refused, Tier: kernel.ProviderVerified},
 	}
 	if e.Plan.Path == policy.PathGate {
 		findings = []kernel.Finding{
@@ -157,6 +159,28 @@ func (w *world) settle(t *rapid.T) {
 		if again, _ := w.apply(t, e, kernel.Command{Kind: kernel.Settle, Finding: &finding}); again != nil {
 			t.Fatalf("repeating %+v changed %s again", finding, e.Ref())
 		}
+	}
+}
+
+// follow brings word of an effect. One that has failed, or is still pending after an hour, must have been put before a person.
+func (w *world) follow(t *rapid.T) {
+	e := w.choose(t, func(e *execution) bool { return e.Effect() == kernel.Pending })
+	if e == nil {
+		return
+	}
+	w.expire(t, e)
+	before, latest := e.Status, pick(t, "progress", kernel.Pending, kernel.Pending, kernel.Finished, kernel.Failed)
+	want, attention := before.Effect(), before.Attention
+	switch {
+	case want != kernel.Pending:
+	case latest != kernel.Pending:
+		want, attention = latest, map[kernel.Progress]kernel.Attention{kernel.Failed: kernel.EffectFailed}[latest]
+	case w.now.Sub(before.Dispatch.At) >= time.Hour && !before.Dispatch.Overdue:
+		attention = kernel.EffectOverdue
+	}
+	_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Follow, Finding: &kernel.Finding{Witness: kernel.Gateway, Outcome: kernel.Done, Effect: latest}})
+	if e.Effect() != want || e.Attention != attention || e.State != before.State {
+		t.Fatalf("%s is %s, %q and %q after %s; the model says %q and %q", e.Ref(), e.State, e.Effect(), e.Attention, latest, want, attention)
 	}
 }
 

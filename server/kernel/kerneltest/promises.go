@@ -89,7 +89,7 @@ func (w *world) checkApproval(t *rapid.T, e *execution, s *kernel.Step) {
 		want = kernel.Denied
 	case !w.unchanged(e), vote == nil && !w.quorum(e, needs):
 		want = kernel.StaleAuthorization
-	case !w.quorum(e, needs), vote != nil && e.Plan.Path == policy.PathGate:
+	case !w.quorum(e, needs), vote != nil && (e.Plan.Path == policy.PathGate || s.Command.Queue):
 		want = kernel.PendingApproval
 	default:
 		want = kernel.DispatchCommitted

@@ -14,12 +14,15 @@ type accountCommand struct {
 	Show   accountShow   `cmd:"" help:"Show one account, without its secrets."`
 	Create accountCreate `cmd:"" help:"Add an account."`
 	Update accountUpdate `cmd:"" help:"Change how an account is reached. New settings need the secrets again."`
+	Test   accountTest   `cmd:"" help:"Check a vendor account's permissions. It only reads."`
+	Sync   accountSync   `cmd:"" help:"Sync a vendor account's inventory now, and wait for the result."`
 }
 
 var accountView = view{
-	selection: "id name provider resourceType connector precondition settings createdAt",
+	selection: "id name provider resourceType connector precondition settings actions sendsPerMinute sendsPerHour createdAt sync { " + syncView.selection + " }",
 	columns: []column{
-		{"Name", "name"}, {"Provider", "provider"}, {"Type", "resourceType"}, {"Connector", "connector"}, {"Settings", "settings"}, {"ID", "id"},
+		{"Name", "name"}, {"Provider", "provider"}, {"Type", "resourceType"}, {"Connector", "connector"}, {"Settings", "settings"},
+		{"Synced", "sync.succeededAt"}, {"ID", "id"},
 	},
 	empty: "No accounts yet. Add one with: interlock account create",
 }
@@ -40,13 +43,15 @@ func (a accountShow) Run(ctx context.Context, c *Client) error {
 
 // ConnectionFlags say how an account is reached.
 type ConnectionFlags struct {
-	Set         map[string]string `env:"-" mapsep:"none" placeholder:"KEY=VALUE" help:"A setting of the connector, such as url=https://edr.example.com. Repeat for more."`
-	SecretsFile string            `env:"-" placeholder:"FILE" help:"JSON object of the connector's secrets; - is standard input. Otherwise it is read from INTERLOCK_ACCOUNT_SECRETS."`
+	Set            map[string]string `env:"-" mapsep:"none" placeholder:"KEY=VALUE" help:"A setting of the connector, such as url=https://edr.example.com. Repeat for more."`
+	SecretsFile    string            `env:"-" placeholder:"FILE" help:"JSON object of the connector's secrets; - is standard input. Otherwise it is read from INTERLOCK_ACCOUNT_SECRETS."`
+	SendsPerMinute *int              `env:"-" placeholder:"N" help:"The most commands to send in any minute; 0 is no bound. The default is the connector's."`
+	SendsPerHour   *int              `env:"-" placeholder:"N" help:"The same, for any hour."`
 }
 
 // input returns the flags as input fields, with the given settings laid over those kept.
 func (f ConnectionFlags) input(term *Terminal, kept record) (object, error) {
-	input := object{}
+	input := object{"sendsPerMinute": f.SendsPerMinute, "sendsPerHour": f.SendsPerHour}
 	if len(f.Set) > 0 {
 		settings := object{}
 		maps.Copy(settings, kept)
@@ -68,10 +73,10 @@ func (f ConnectionFlags) input(term *Terminal, kept record) (object, error) {
 }
 
 type accountCreate struct {
-	Name      string `arg:"" help:"Its name, which bundles use and which never changes."`
-	Provider  string `env:"-" required:"" help:"The provider's name in commands and signals."`
-	Type      string `env:"-" required:"" enum:"endpoint,identity" help:"What it acts on: endpoint or identity."`
-	Connector string `env:"-" default:"http" help:"How the gateway reaches it; none if only Gate callers do."`
+	Name      string  `arg:"" help:"Its name, which bundles use and which never changes."`
+	Connector string  `env:"-" default:"http" help:"How the gateway reaches it: defender, crowdstrike, entra, okta or http; none if only Gate callers do."`
+	Provider  string  `env:"-" help:"The provider's name in commands and signals. A vendor's connector supplies its own."`
+	Type      *string `env:"-" enum:"endpoint,identity" help:"What it acts on: endpoint or identity. A vendor's connector supplies it."`
 	ConnectionFlags
 }
 
@@ -80,7 +85,10 @@ func (a accountCreate) Run(ctx context.Context, c *Client) error {
 	if err != nil {
 		return err
 	}
-	maps.Copy(input, object{"name": a.Name, "provider": a.Provider, "resourceType": enum(a.Type), "connector": a.Connector})
+	maps.Copy(input, object{"name": a.Name, "provider": a.Provider, "connector": a.Connector})
+	if a.Type != nil {
+		input["resourceType"] = enum(*a.Type)
+	}
 	return c.change(ctx, accountView, "createAccount", arg{"input", "NewAccountInput!", input})
 }
 

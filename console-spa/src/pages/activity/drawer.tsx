@@ -20,7 +20,7 @@ import { Step, Timeline } from "./timeline";
 
 const One = graphql(
   `
-  query Execution($id: ID!) { execution(id: $id) { ...Whole ...Unsettled approval { id state } timeline { ...Step } } }
+  query Execution($id: ID!) { execution(id: $id) { ...Whole ...Unsettled effect approval { id state } timeline { ...Step } } }
 `,
   [Whole, Unsettled, Step],
 );
@@ -31,7 +31,7 @@ const preconditions: Record<Enum<"Precondition">, string> = {
 };
 
 const tiers: Record<Enum<"Tier">, string> = {
-  PROVIDER_VERIFIED: "Provider verified: its signed journal",
+  PROVIDER_VERIFIED: "Provider verified: its signed journal, or its own answer",
   ATTESTED: "Attested: a statement signed by a registered key",
   ASSERTED: "Asserted: the caller's word alone",
 };
@@ -102,6 +102,7 @@ function Story({ execution: e }: ResultOf<typeof One>) {
             ["Precondition", preconditions[resource.precondition]],
             ["Target version", resource.version],
             ["Outcome", e.dispatch ? humanize(e.dispatch.outcome ?? "not known yet") : "Nothing was sent"],
+            ["Effect", e.effect && humanize(e.effect)],
             ["Evidence", e.dispatch?.tier && tiers[e.dispatch.tier]],
             ["Last lookup", e.lastLookup],
             ["Charge", e.charge ? charges[e.charge] : "None"],

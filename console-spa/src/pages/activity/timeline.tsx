@@ -9,7 +9,8 @@ const kinds: Record<string, string> = {
   "execution.admitted": "Requested",
   "execution.joined": "Requested again",
   "execution.decided": "Reviewed",
-  "execution.resumed": "Came for its grant",
+  "execution.resumed": "Approval used",
+  "execution.followed": "Effect recorded",
   "execution.expired": "Deadline passed",
   "execution.settled": "Outcome recorded",
 };

@@ -9,7 +9,7 @@ import { toast } from "~/ui/toast";
 import { connectors } from "./connectors";
 
 export const Account = graphql(
-  `fragment Account on Account { id name provider resourceType connector precondition settings createdAt }`,
+  `fragment Account on Account { id name provider resourceType connector precondition settings sendsPerMinute sendsPerHour createdAt }`,
 );
 export type Account = ResultOf<typeof Account>;
 
@@ -43,7 +43,17 @@ function ConnectorFields({ account }: { account?: Account }) {
         onChange={({ target }) => setChosen(target.value)}
         options={Object.entries(connectors).map(([value, { label }]) => ({ value, label }))}
       />
-      <div className="grid gap-4 empty:hidden md:grid-cols-2 md:*:first:col-span-2">
+      {!account && !connectors[chosen]?.vendor && (
+        <div className="grid gap-4 md:grid-cols-2">
+          <TextField name="provider" label="Provider" hint="Its name in commands and signals." required />
+          <SelectField
+            name="resourceType"
+            label="Acts on"
+            options={Object.entries(resourceTypes).map(([value, label]) => ({ value, label }))}
+          />
+        </div>
+      )}
+      <div key={chosen} className="grid gap-4 empty:hidden md:grid-cols-2 md:*:first:col-span-2">
         {connectors[chosen]?.inputs.map((input) =>
           input.name.startsWith("secrets.") ? (
             <TextField key={input.name} {...input} type="password" autoComplete="new-password" />
@@ -56,11 +66,13 @@ function ConnectorFields({ account }: { account?: Account }) {
   );
 }
 
-export function NewAccount() {
+export function NewAccount({ onAdded }: { onAdded?: (name: string) => void }) {
   async function create(values: Values) {
-    const resourceType = values.text("resourceType") as Enum<"ResourceType">;
+    const resourceType = (values.text("resourceType") || undefined) as Enum<"ResourceType"> | undefined;
     const input = { name: values.text("name"), provider: values.text("provider"), resourceType, ...connection(values) };
-    toast(`Added ${(await mutate(Create, { input })).createAccount.name}`);
+    const { name } = (await mutate(Create, { input })).createAccount;
+    toast(`Added ${name}`);
+    if (connectors[input.connector]?.vendor) onAdded?.(name);
   }
   return (
     <FormDialog
@@ -74,15 +86,7 @@ export function NewAccount() {
       submit="Add account"
       onSubmit={create}
     >
-      <div className="grid gap-4 md:grid-cols-2">
-        <TextField name="name" label="Name" hint="Bundles know it by this name." required />
-        <TextField name="provider" label="Provider" hint="Such as crowdstrike." required />
-      </div>
-      <SelectField
-        name="resourceType"
-        label="Acts on"
-        options={Object.entries(resourceTypes).map(([value, label]) => ({ value, label }))}
-      />
+      <TextField name="name" label="Name" hint="Bundles know it by this name." required />
       <ConnectorFields />
     </FormDialog>
   );
@@ -93,17 +97,37 @@ export function EditAccount({ account }: { account: Account }) {
     mutate(Update, { id: account.id, input: connection(values) }).then(() => toast(`Saved ${account.name}`));
   return (
     <FormDialog
-      trigger={
-        <Button kind="quiet" className="-mr-2" aria-label={`Edit ${account.name}`}>
-          Edit
-        </Button>
-      }
+      trigger={<Button aria-label={`Edit ${account.name}`}>Edit</Button>}
       title={`Edit ${account.name}`}
       about="Enter its secrets again, so that old ones are never sent to a new address."
       submit="Save"
       onSubmit={save}
     >
       <ConnectorFields account={account} />
+    </FormDialog>
+  );
+}
+
+export function EditSendRate({ account }: { account: Account }) {
+  const bounds = [
+    { name: "sendsPerMinute", label: "In any minute" },
+    { name: "sendsPerHour", label: "In any hour" },
+  ] as const;
+  const save = (values: Values) =>
+    mutate(Update, { id: account.id, input: Object.fromEntries(bounds.map(({ name }) => [name, Number(values.text(name))])) });
+  return (
+    <FormDialog
+      trigger={<Button>Set send rate</Button>}
+      title={`Send rate of ${account.name}`}
+      about="Past it, approved requests wait their turn and new ones are told to come back. 0 is no bound."
+      submit="Save"
+      onSubmit={save}
+    >
+      <div className="grid grid-cols-2 gap-4">
+        {bounds.map((bound) => (
+          <TextField key={bound.name} {...bound} type="number" min={0} defaultValue={account[bound.name]} required />
+        ))}
+      </div>
     </FormDialog>
   );
 }

@@ -1,58 +1,62 @@
+import { Link } from "@tanstack/react-router";
 import { Plug } from "lucide-react";
-import { graphql } from "~/api/graphql";
+import { graphql, type ResultOf } from "~/api/graphql";
 import { useLiveList } from "~/api/live";
 import { useShell } from "~/shell/viewer";
-import { CopyId } from "~/ui/copy";
 import { type Column, List } from "~/ui/list";
 import { Empty, Page } from "~/ui/page";
-import { Account, EditAccount, NewAccount, resourceTypes } from "./account-form";
+import { useUrlParams } from "~/url";
+import { Account, NewAccount, resourceTypes } from "./account-form";
 import { connectors } from "./connectors";
+import { AccountDrawer } from "./drawer";
+import { Sync, SyncState } from "./sync";
 
 const Accounts = graphql(
   `
-  query Accounts($after: String) { list: accounts(after: $after) { edges { node { ...Account } } pageInfo { hasNextPage endCursor } } }
+  query Accounts($after: String) {
+    list: accounts(after: $after) { edges { node { ...Account sync { ...Sync } } } pageInfo { hasNextPage endCursor } }
+  }
 `,
-  [Account],
+  [Account, Sync],
 );
 
-const columns: Column<Account>[] = [
-  { header: "Account", place: "main", cell: (account) => <span className="font-medium">{account.name}</span> },
+const columns: Column<ResultOf<typeof Accounts>["list"]["edges"][number]["node"]>[] = [
+  {
+    header: "Account",
+    place: "main",
+    cell: ({ name }) => (
+      <Link to="/connections" search={{ open: name }} className="row-link font-medium">
+        {name}
+      </Link>
+    ),
+  },
   { header: "Provider", cell: (account) => account.provider },
   { header: "Acts on", cell: (account) => resourceTypes[account.resourceType] },
   { header: "Connector", cell: ({ connector }) => connectors[connector]?.label ?? connector },
-  {
-    header: "Precondition",
-    place: "wide",
-    cell: ({ precondition }) => (precondition === "UNAVAILABLE" ? "None declared" : "Enforced by provider"),
-  },
-  { header: "Id", place: "wide", cell: (account) => <CopyId value={account.id} /> },
+  { header: "Inventory", place: "end", cell: ({ sync }) => sync && <SyncState sync={sync} /> },
 ];
-
-const edit: Column<Account> = {
-  header: "Actions",
-  place: "end",
-  cell: (account) => account.connector in connectors && <EditAccount account={account} />,
-};
 
 export default function ConnectionsPage() {
   const admin = useShell().can("ADMIN");
   const list = useLiveList(Accounts, {});
+  const [{ open }, setParams] = useUrlParams();
   return (
     <Page
       title="Connections"
       about="The provider accounts through which actions are carried out."
-      actions={admin && <NewAccount />}
+      actions={admin && <NewAccount onAdded={(name) => setParams({ open: name })} />}
     >
       <List
         label="Provider accounts"
         list={list}
-        columns={admin ? [...columns, edit] : columns}
+        columns={columns}
         empty={
           <Empty icon={Plug} title="No provider accounts yet">
             Add the account that isolates your hosts or disables your users.
           </Empty>
         }
       />
+      {open && <AccountDrawer name={open} onClose={() => setParams({ open: undefined })} />}
     </Page>
   );
 }

@@ -65,7 +65,7 @@ function useSteps(progress: ResultOf<typeof Progress>, executed?: string): Step[
     },
     {
       title: "Add inventory",
-      about: "Rules go by what inventory says of a target, never by what an agent claims. One workstation is enough to start.",
+      about: "Rules go by what inventory says of a target, never by what an agent claims. A vendor's account syncs its own.",
       done: resources > 0 && plural(resources, "resource"),
       again: <AddResource accounts={accounts} kind="quiet" />,
       controls: (
