@@ -175,6 +175,30 @@ func (q *Queries) ResourceListByTarget(ctx context.Context, targetID uuid.UUID) 
 	return items, nil
 }
 
+const resourceListClaimed = `-- name: ResourceListClaimed :many
+SELECT r.id FROM charges c JOIN resources r ON r.target_id = c.target_id WHERE c.state = 'UNRESOLVED' AND r.account_id = $1
+`
+
+func (q *Queries) ResourceListClaimed(ctx context.Context, accountID uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, resourceListClaimed, accountID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var id uuid.UUID
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const resourceListClaimedTargets = `-- name: ResourceListClaimedTargets :many
 SELECT c.target_id, e.number FROM charges c JOIN executions e ON e.id = c.execution_id
 WHERE c.state = 'UNRESOLVED' AND c.tenant_id = $1 ORDER BY e.number

@@ -244,6 +244,12 @@ type Account @goModel(model: "interlock/db.Account") {
   precondition: Precondition! @goField(forceResolver: true)
   "The connector's settings, which hold no secret."
   settings: JSON! @goField(forceResolver: true)
+  "The actions that its connector can send. None means any."
+  actions: [String!]!
+  "The most commands that it sends in any minute. Zero is no bound."
+  sendsPerMinute: Int!
+  "The most commands that it sends in any hour. Zero is no bound."
+  sendsPerHour: Int!
   "When it was added."
   createdAt: Time!
 }
@@ -252,16 +258,20 @@ type Account @goModel(model: "interlock/db.Account") {
 input NewAccountInput @goModel(model: "interlock/server/accounts.New") {
   "Up to 64 letters, digits, spaces, dots, hyphens and underscores."
   name: String!
-  "The provider's name in commands and signals, such as ` + "`" + `crowdstrike` + "`" + `."
-  provider: String!
-  "What it acts on."
-  resourceType: ResourceType!
-  "How the gateway reaches it, such as ` + "`" + `http` + "`" + `; or ` + "`" + `none` + "`" + `, for Gate alone."
+  "The provider's name in commands and signals. A vendor's connector supplies its own."
+  provider: String! = ""
+  "What it acts on. A vendor's connector supplies it."
+  resourceType: ResourceType
+  "How the gateway reaches it: ` + "`" + `defender` + "`" + `, ` + "`" + `crowdstrike` + "`" + `, ` + "`" + `entra` + "`" + `, ` + "`" + `okta` + "`" + ` or ` + "`" + `http` + "`" + `; or ` + "`" + `none` + "`" + `, for Gate alone."
   connector: String!
   "The connector's settings: an object of up to 16 KiB."
   settings: JSON
   "The connector's secrets: an object of up to 16 KiB."
   secrets: JSON
+  "The most commands to send in any minute, up to 100,000; 0 is no bound. The default is the connector's."
+  sendsPerMinute: Int
+  "The same, for any hour."
+  sendsPerHour: Int
 }
 
 "Changes to an account. A field that is left out stays as it is, and an object is replaced whole."
@@ -272,6 +282,10 @@ input AccountInput @goModel(model: "interlock/server/accounts.Change") {
   settings: JSON
   "The connector's secrets."
   secrets: JSON
+  "The most commands to send in any minute, up to 100,000; 0 is no bound. The default is the connector's."
+  sendsPerMinute: Int
+  "The same, for any hour."
+  sendsPerHour: Int
 }
 
 "A page of accounts."
@@ -789,6 +803,8 @@ type Execution {
   staleness: Staleness @goField(name: "Stale")
   "The commitment to act, once there is one."
   dispatch: Dispatch
+  "How far the provider has got with a command that it took: ` + "`" + `pending` + "`" + `, ` + "`" + `confirmed` + "`" + ` or ` + "`" + `failed` + "`" + `."
+  effect: String @goField(forceResolver: true)
   "Its entry in the impact ledger, once it has one."
   charge: ChargeState
   "Its events in the audit log, oldest first: the first 50 of each kind."
@@ -829,6 +845,10 @@ enum Attention @goModel(model: "interlock/server/kernel.Attention") {
   EFFECT_AFTER_REFUND
   "The provider says that a reported effect never happened."
   EFFECT_DISPROVED
+  "The vendor took the command, and could not carry it out."
+  EFFECT_FAILED
+  "The vendor took the command over an hour ago, and has not finished."
+  EFFECT_OVERDUE
 }
 
 "Why an authorization no longer held."
@@ -893,11 +913,13 @@ type Dispatch @goModel(model: "interlock/server/kernel.Dispatch") {
   outcome: String
   "The strength of the evidence for that."
   tier: Tier
+  "Whether the vendor showed the target to be in that state already."
+  already: Boolean!
 }
 
 "The strength of the evidence for an outcome."
 enum Tier @goModel(model: "interlock/server/kernel.Tier") {
-  "The provider's signed journal."
+  "The provider's signed journal, or a vendor's answer to the gateway."
   PROVIDER_VERIFIED
   "A statement signed by a registered key."
   ATTESTED
@@ -2349,6 +2371,68 @@ type TokenEdge {
   node: Token!
 }
 `, BuiltIn: false},
+	{Name: "../schema/vendors.graphqls", Input: `extend type Mutation {
+  "Signs in to an account's vendor and reads, to learn which permissions it has. It changes nothing there."
+  testAccount(id: ID!): ConnectionReport! @role(any: [ADMIN])
+  "Has an account's inventory synced now. Follow it in ` + "`" + `Account.sync` + "`" + `."
+  syncAccount(id: ID!): Account! @role(any: [ADMIN])
+}
+
+extend type Account {
+  "How its hourly inventory sync stands. Null if its connector has none."
+  sync: InventorySync
+}
+
+"What came of a connection test."
+type ConnectionReport @goModel(model: "interlock/server/connections.Report") {
+  "What to mend. Empty if the test passed."
+  problem: String!
+  "Each permission that the connector needs. None if it could not sign in."
+  checks: [PermissionCheck!]!
+}
+
+"One permission that a connector needs."
+type PermissionCheck @goModel(model: "interlock/server/connections.Check") {
+  "Its name at the vendor."
+  permission: String!
+  "What it is needed for."
+  purpose: String!
+  "Whether the credential has it."
+  standing: PermissionStanding!
+}
+
+"What is known of a permission."
+enum PermissionStanding @goModel(model: "interlock/server/connections.Standing") {
+  "The credential has it."
+  GRANTED
+  "The credential lacks it."
+  MISSING
+  "Only acting would show."
+  UNCHECKED
+}
+
+"The state of an account's inventory sync. The counts are those of the last attempt."
+type InventorySync @goModel(model: "interlock/db.SyncGetRow") {
+  "Whether an attempt is under way, or about to be."
+  running: Boolean!
+  "When the last attempt ended."
+  finishedAt: Time
+  "When the fleet was last read whole. It is ` + "`" + `finishedAt` + "`" + ` unless the last attempt failed."
+  succeededAt: Time
+  "When the next attempt is due."
+  dueAt: Time
+  "Why the last attempt failed, or what it left out. Empty if there is nothing to say."
+  problem: String!
+  "How many resources the vendor listed."
+  listed: Int!
+  "How many were new."
+  added: Int!
+  "How many had changed."
+  changed: Int!
+  "How many were retired."
+  retired: Int!
+}
+`, BuiltIn: false},
 	{Name: "../schema/waiting.graphqls", Input: `extend type Query {
   "How much needs a person now, among the executions that the caller sees."
   waiting: Waiting! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
@@ -2485,12 +2569,20 @@ func (ec *executionContext) childFields_Account(ctx context.Context, field graph
 		return ec.fieldContext_Account_precondition(ctx, field)
 	case "settings":
 		return ec.fieldContext_Account_settings(ctx, field)
+	case "actions":
+		return ec.fieldContext_Account_actions(ctx, field)
+	case "sendsPerMinute":
+		return ec.fieldContext_Account_sendsPerMinute(ctx, field)
+	case "sendsPerHour":
+		return ec.fieldContext_Account_sendsPerHour(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Account_createdAt(ctx, field)
 	case "inventory":
 		return ec.fieldContext_Account_inventory(ctx, field)
 	case "classificationRules":
 		return ec.fieldContext_Account_classificationRules(ctx, field)
+	case "sync":
+		return ec.fieldContext_Account_sync(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Account", field.Name)
 }
@@ -2881,6 +2973,16 @@ func (ec *executionContext) childFields_ClassificationRule(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type ClassificationRule", field.Name)
 }
 
+func (ec *executionContext) childFields_ConnectionReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "problem":
+		return ec.fieldContext_ConnectionReport_problem(ctx, field)
+	case "checks":
+		return ec.fieldContext_ConnectionReport_checks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConnectionReport", field.Name)
+}
+
 func (ec *executionContext) childFields_Decision(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "effect":
@@ -2907,6 +3009,8 @@ func (ec *executionContext) childFields_Dispatch(ctx context.Context, field grap
 		return ec.fieldContext_Dispatch_outcome(ctx, field)
 	case "tier":
 		return ec.fieldContext_Dispatch_tier(ctx, field)
+	case "already":
+		return ec.fieldContext_Dispatch_already(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Dispatch", field.Name)
 }
@@ -2961,6 +3065,8 @@ func (ec *executionContext) childFields_Execution(ctx context.Context, field gra
 		return ec.fieldContext_Execution_staleness(ctx, field)
 	case "dispatch":
 		return ec.fieldContext_Execution_dispatch(ctx, field)
+	case "effect":
+		return ec.fieldContext_Execution_effect(ctx, field)
 	case "charge":
 		return ec.fieldContext_Execution_charge(ctx, field)
 	case "timeline":
@@ -3223,6 +3329,30 @@ func (ec *executionContext) childFields_InventoryRecord(ctx context.Context, fie
 	return nil, fmt.Errorf("no field named %q was found under type InventoryRecord", field.Name)
 }
 
+func (ec *executionContext) childFields_InventorySync(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "running":
+		return ec.fieldContext_InventorySync_running(ctx, field)
+	case "finishedAt":
+		return ec.fieldContext_InventorySync_finishedAt(ctx, field)
+	case "succeededAt":
+		return ec.fieldContext_InventorySync_succeededAt(ctx, field)
+	case "dueAt":
+		return ec.fieldContext_InventorySync_dueAt(ctx, field)
+	case "problem":
+		return ec.fieldContext_InventorySync_problem(ctx, field)
+	case "listed":
+		return ec.fieldContext_InventorySync_listed(ctx, field)
+	case "added":
+		return ec.fieldContext_InventorySync_added(ctx, field)
+	case "changed":
+		return ec.fieldContext_InventorySync_changed(ctx, field)
+	case "retired":
+		return ec.fieldContext_InventorySync_retired(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InventorySync", field.Name)
+}
+
 func (ec *executionContext) childFields_IssuedToken(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "token":
@@ -3381,6 +3511,18 @@ func (ec *executionContext) childFields_PasswordLink(ctx context.Context, field 
 		return ec.fieldContext_PasswordLink_expiresAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PasswordLink", field.Name)
+}
+
+func (ec *executionContext) childFields_PermissionCheck(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "permission":
+		return ec.fieldContext_PermissionCheck_permission(ctx, field)
+	case "purpose":
+		return ec.fieldContext_PermissionCheck_purpose(ctx, field)
+	case "standing":
+		return ec.fieldContext_PermissionCheck_standing(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PermissionCheck", field.Name)
 }
 
 func (ec *executionContext) childFields_Person(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

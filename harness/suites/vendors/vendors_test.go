@@ -25,7 +25,7 @@ func run(t *testing.T, test func(*trial.T)) {
 }
 
 func sql(t *trial.T, query string) string {
-	conn, err := pgx.Connect(t.Context(), t.Rig.DatabaseURL)
+	conn, err := pgx.Connect(t.Context(), t.DatabaseURL("postgres"))
 	t.Must(err)
 	defer conn.Close(t.Context())
 	rows, _ := conn.Query(t.Context(), query)

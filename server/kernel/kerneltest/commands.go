@@ -116,6 +116,9 @@ func (w *world) vote(t *rapid.T) {
 
 func (w *world) resend(t *rapid.T) {
 	if e := w.choose(t, func(e *execution) bool { return held(e) && e.Approval.State == kernel.ApprovalApproved }); e != nil {
+		if oneIn(t, 4, "meanwhile") {
+			pick(t, "leaver", w.people...).removed = true
+		}
 		if oneIn(t, 3, "new reference") {
 			_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Join, Request: &e.Plan.Request})
 		}

@@ -57,7 +57,7 @@ function RuleDialog({ account, trigger, rule, onRule }: Props) {
     <FormDialog
       trigger={trigger}
       title={`Classification rule for ${account.name}`}
-      about="It applies at once, and to resources that come later. It outranks a vendor's guess, but not your own file or feed."
+      about="It applies at once, and to resources that come later. It can raise what a vendor says, but not lower it, and yields to your own file or feed."
       submit="Save"
       onSubmit={submit}
     >
