@@ -1,6 +1,7 @@
 package crowdstrike
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -43,13 +44,14 @@ func (c *Connector) List(ctx context.Context) (connections.Listing, error) {
 
 // hosts holds its count against Falcon's own total, since the sign of the last page is not documented.
 func (c *Connector) hosts(ctx context.Context) (hosts []vendorapi.Host, _ error) {
-	seen := map[string]bool{}
+	seen, total := map[string]bool{}, 0
 	for query := (url.Values{"limit": {"5000"}}); ; {
 		var page envelope[device]
 		if _, err := c.api.Read(ctx, devices(query), &page); err != nil {
 			return hosts, err
 		}
 		before, paging := len(hosts), page.Meta.Pagination
+		total = cmp.Or(paging.Total, total) // An empty page may give none.
 		for i := range page.Resources {
 			if d := &page.Resources[i]; !seen[d.ID] {
 				hosts, seen[d.ID] = append(hosts, d.host()), true
@@ -60,8 +62,8 @@ func (c *Connector) hosts(ctx context.Context) (hosts []vendorapi.Host, _ error)
 			return hosts, fmt.Errorf("a page of hosts came with an error: %.300s", page.Errors[0].Message)
 		case paging.Next != "" && len(hosts) > before && len(hosts) <= facts.MaxEntries:
 			query.Set("offset", paging.Next)
-		case len(hosts) < paging.Total:
-			return hosts, fmt.Errorf("the pages held %d of the %d hosts that Falcon counts", len(hosts), paging.Total)
+		case len(hosts) < total:
+			return hosts, fmt.Errorf("the pages held %d of the %d hosts that Falcon counts", len(hosts), total)
 		default:
 			return hosts, nil
 		}

@@ -36,7 +36,7 @@ type Machine struct {
 type Page struct {
 	Machines []Machine
 	ReadAt   time.Time
-	Shifted  bool // it repeated a machine, so the order has changed and another may have been missed
+	Shifted  bool // the list has moved since the page before, so a machine may have been missed
 }
 
 // Machines lists the fleet a page at a time, each machine once. It ends at the
@@ -44,13 +44,21 @@ type Page struct {
 func (c *Client) Machines(ctx context.Context) iter.Seq2[Page, error] {
 	return func(yield func(Page, error) bool) {
 		seen := map[string]bool{}
-		for skip := 0; ; {
+		for skip, last := 0, ""; ; {
 			page, more, err := c.machinePage(ctx, skip)
 			if err != nil {
 				yield(page, err)
 				return
 			}
-			skip += len(page.Machines)
+			// Each page starts with the last machine of the one before. Otherwise one that left the list would hide another, unnoticed.
+			if len(page.Machines) > 0 && page.Machines[0].ID == last {
+				page.Machines, skip = page.Machines[1:], skip+1
+			} else {
+				page.Shifted = last != ""
+			}
+			if n := len(page.Machines); n > 0 {
+				skip, last = skip+n-1, page.Machines[n-1].ID
+			}
 			// The order is not promised, so a machine may come again on a later page.
 			page.Machines = slices.DeleteFunc(page.Machines, func(m Machine) bool {
 				repeated := seen[m.ID]

@@ -43,14 +43,14 @@ func (c *Connector) List(ctx context.Context) (listing connections.Listing, _ er
 		Name string `json:"userPrincipalName"`
 	}
 	others := maps.Clone(classes)
-	err = vendorapi.Pages(ctx, c.api, users("999"), func(p page[user], _ *vendorapi.Response) string {
+	err = vendorapi.Pages(ctx, c.api, users("999"), func(p page[user], _ *vendorapi.Response) (string, bool) {
 		for _, u := range p.Value {
 			entry := facts.Entry{ProviderID: u.ID, Username: u.Name}
 			entry.PrivilegeClass = classes[u.ID]
 			listing.Entries = append(listing.Entries, entry)
 			delete(others, u.ID)
 		}
-		return p.Next
+		return p.Next, p.Value != nil
 	})
 	if len(others) > 0 {
 		listing.Caveat = fmt.Sprintf("Roles are also held by groups or applications (%d). A group's members are not marked as privileged.", len(others))
@@ -64,13 +64,13 @@ func (c *Connector) roleHolders(ctx context.Context) (map[string]string, error) 
 		Role      string `json:"roleDefinitionId"`
 	}
 	classes := map[string]string{}
-	err := vendorapi.Pages(ctx, c.api, assignments, func(p page[assignment], _ *vendorapi.Response) string {
+	err := vendorapi.Pages(ctx, c.api, assignments, func(p page[assignment], _ *vendorapi.Response) (string, bool) {
 		for _, a := range p.Value {
 			if classes[a.Principal] = cmp.Or(classes[a.Principal], "privileged"); a.Role == globalAdministrator {
 				classes[a.Principal] = "tier0"
 			}
 		}
-		return p.Next
+		return p.Next, p.Value != nil
 	})
 	if err == nil && len(classes) == 0 {
 		err = errors.New("no administrator was listed, and every tenant has one")

@@ -42,7 +42,7 @@ func (c *Connector) List(ctx context.Context) (listing connections.Listing, _ er
 	if err != nil {
 		return listing, vendorapi.Needs(rolesPermission, err)
 	}
-	err = vendorapi.Pages(ctx, c.api, users("200"), func(page []user, r *vendorapi.Response) string {
+	err = vendorapi.Pages(ctx, c.api, users("200"), func(page []user, r *vendorapi.Response) (string, bool) {
 		for _, u := range page {
 			entry := facts.Entry{ProviderID: u.ID, Username: u.Profile.Login}
 			if entry.PrivilegeClass = "standard"; administrators[u.ID] {
@@ -51,9 +51,9 @@ func (c *Connector) List(ctx context.Context) (listing connections.Listing, _ er
 			listing.Entries = append(listing.Entries, entry)
 		}
 		if link := nextLink.FindStringSubmatch(strings.Join(r.Header.Values("Link"), ",")); link != nil {
-			return link[1]
+			return link[1], page != nil
 		}
-		return ""
+		return "", page != nil
 	})
 	return listing, vendorapi.Needs(readPermission, err)
 }
@@ -68,11 +68,11 @@ func (c *Connector) roleHolders(ctx context.Context) (map[string]bool, error) {
 		} `json:"_links"`
 	}
 	holders := map[string]bool{}
-	err := vendorapi.Pages(ctx, c.api, assignees, func(p page, _ *vendorapi.Response) string {
+	err := vendorapi.Pages(ctx, c.api, assignees, func(p page, _ *vendorapi.Response) (string, bool) {
 		for _, u := range p.Value {
 			holders[u.ID] = true
 		}
-		return p.Links.Next.Href
+		return p.Links.Next.Href, p.Value != nil
 	})
 	if err == nil && len(holders) == 0 {
 		err = errors.New("no administrator was listed, and every organisation has one")

@@ -71,8 +71,9 @@ func (c *Client) awaitTurn(ctx context.Context) error {
 }
 
 // Pages reads a list whose pages link to the next. Take returns that link, or
-// nothing after the last page. A link to another origin is refused.
-func Pages[Page any](ctx context.Context, c *Client, first Request, take func(Page, *Response) (next string)) error {
+// nothing after the last page, and whether the page held a list at all.
+// A link to another origin is refused.
+func Pages[Page any](ctx context.Context, c *Client, first Request, take func(Page, *Response) (next string, whole bool)) error {
 	seen := map[string]bool{}
 	for r := first; ; {
 		var page Page
@@ -80,7 +81,10 @@ func Pages[Page any](ctx context.Context, c *Client, first Request, take func(Pa
 		if err != nil {
 			return err
 		}
-		next := take(page, response)
+		next, whole := take(page, response)
+		if !whole {
+			return fmt.Errorf("a page from %s holds no list", c.Name)
+		}
 		if next == "" {
 			return nil
 		}

@@ -79,6 +79,36 @@ func TestAListThatShiftsBetweenPagesIsNotWhole(t *testing.T) {
 	}
 }
 
+func TestAMachineThatLeavesBetweenPagesHidesNoOther(t *testing.T) {
+	t.Parallel()
+	s := start(t, "defender")
+	s.fill()
+	s.intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if isLaterPage(r) {
+			s.Remove("a")
+		}
+		return false
+	})
+	if _, err := s.connector.List(t.Context()); err == nil {
+		t.Error("the list moved, and was taken as whole")
+	}
+}
+
+func TestAPageWithNoListIsNotTheEndOfTheFleet(t *testing.T) {
+	forEachVendor(t, func(s *site) {
+		n := s.fill()
+		s.intercept(func(w http.ResponseWriter, r *http.Request) bool {
+			if isLaterPage(r) {
+				fmt.Fprint(w, "null")
+			}
+			return isLaterPage(r)
+		})
+		if listing, err := s.connector.List(s.Context()); err == nil {
+			s.Errorf("%d of %d were taken as whole, and the rest would be retired", len(listing.Entries), n)
+		}
+	})
+}
+
 func TestHostsKeepWhatRulesNeedAndLoseWhatIsGone(t *testing.T) {
 	t.Parallel()
 	for connector, server := range map[string]string{"defender": "WindowsServer2019", "crowdstrike": "Server"} {
