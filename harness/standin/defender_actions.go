@@ -13,6 +13,7 @@ import (
 type machineAction struct {
 	ID        string `json:"id"`
 	Type      string `json:"type"`
+	Scope     string `json:"scope,omitempty"`
 	Status    string `json:"status"`
 	Comment   string `json:"requestorComment"`
 	MachineID string `json:"machineId"`
@@ -37,7 +38,9 @@ func (d *Defender) start(kind string) func(http.ResponseWriter, *http.Request) b
 		case slices.ContainsFunc(d.actions, running):
 			microsoftError(w, http.StatusBadRequest, "ActiveRequestAlreadyExists", "Action is already in progress")
 		default:
-			action := machineAction{ID: uuid.NewString(), Type: kind, Status: "Pending", Comment: body.Comment, MachineID: id, Created: defenderTime(time.Now())}
+			action := machineAction{
+				ID: uuid.NewString(), Type: kind, Scope: body.IsolationType, Status: "Pending", Comment: body.Comment, MachineID: id, Created: defenderTime(time.Now()),
+			}
 			d.actions = append(d.actions, action)
 			writeJSON(w, http.StatusCreated, action)
 			return true

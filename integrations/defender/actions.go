@@ -19,6 +19,7 @@ import (
 
 const (
 	isolatePermission = "Machine.Isolate"
+	fullIsolation     = "Full"
 	// clockSkew is how far before its dispatch Defender may date an action.
 	clockSkew = 5 * time.Minute
 )
@@ -32,6 +33,7 @@ var Actions = []string{"endpoint.isolate", "endpoint.lift_isolation"}
 type machineAction struct {
 	ID      string `json:"id"`
 	Type    string `json:"type"`
+	Scope   string `json:"scope"`
 	Status  string `json:"status"`
 	Comment string `json:"requestorComment"`
 }
@@ -47,6 +49,12 @@ func (a *machineAction) answer() execute.Answer {
 	return answer
 }
 
+// isDoing reports whether the action is under way and amounts to a command of this kind. A selective isolation is less than a full one.
+func (a *machineAction) isDoing(kind string) bool {
+	whole := kind != "Isolate" || a.Scope == "" || strings.EqualFold(a.Scope, fullIsolation)
+	return a.Type == kind && whole && a.answer().Effect == kernel.Pending
+}
+
 // Send puts the operation's id in the comment, by which Lookup can find it.
 func (c *Client) Send(ctx context.Context, command protocol.Command) execute.Result {
 	kind, ok := actionTypes[command.Action]
@@ -55,7 +63,7 @@ func (c *Client) Send(ctx context.Context, command protocol.Command) execute.Res
 	}
 	body := map[string]string{"Comment": vendorapi.Remark(command)}
 	if kind == "Isolate" {
-		body["IsolationType"] = "Full"
+		body["IsolationType"] = fullIsolation
 	}
 	request := vendorapi.Request{Method: http.MethodPost, Path: []string{"api", "machines", command.ResourceProviderID, strings.ToLower(kind)}, Body: body}
 	return c.actions.Act(ctx, request, func(r *vendorapi.Response) execute.Result {
@@ -65,7 +73,7 @@ func (c *Client) Send(ctx context.Context, command protocol.Command) execute.Res
 		}
 		if r.Status == http.StatusBadRequest {
 			// Its code and words for a repeat are not promised, so ask what is under way.
-			running, _ := c.find(ctx, command, func(a machineAction) bool { return a.Type == kind && a.answer().Effect == kernel.Pending })
+			running, _ := c.find(ctx, command, func(a machineAction) bool { return a.isDoing(kind) })
 			if running != nil {
 				answer := running.answer()
 				answer.Already = true

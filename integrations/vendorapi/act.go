@@ -3,6 +3,7 @@ package vendorapi
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -27,11 +28,12 @@ var refusals = []int{
 
 // Act sends a command, and has sort read the answer. It sends again only after
 // a 401, once, and after a 429 that ends within the deadline: both prove that
-// the command was not taken.
+// the command was not taken. It also outlasts a brief fault in signing in.
 func (c *Client) Act(ctx context.Context, r Request, sort func(*Response) execute.Result) execute.Result {
-	for renewed := false; ; {
+	for renewed, try := false, 1; ; try++ {
 		response, connected, err := c.call(ctx, r)
 		switch {
+		case issuerBusy(err) && try < maxTries && fits(ctx, backOff(try)) && Pause(ctx, backOff(try)) == nil:
 		case err != nil && !connected:
 			return execute.Result{NotSent: true, Cause: err.Error()}
 		case err != nil:
@@ -43,6 +45,11 @@ func (c *Client) Act(ctx context.Context, r Request, sort func(*Response) execut
 			return sort(response)
 		}
 	}
+}
+
+func issuerBusy(err error) bool {
+	refused, ok := errors.AsType[*SignInError](err)
+	return ok && (refused.Status == http.StatusTooManyRequests || passing(refused))
 }
 
 func fits(ctx context.Context, wait time.Duration) bool {

@@ -20,11 +20,13 @@ const (
 func Persist(ctx context.Context, call func() error) error {
 	for try := 1; ; try++ {
 		err := call()
-		if err == nil || try == maxTries || !passing(err) || Pause(ctx, time.Duration(try*try)*firstPause) != nil {
+		if err == nil || try == maxTries || !passing(err) || Pause(ctx, backOff(try)) != nil {
 			return err
 		}
 	}
 }
+
+func backOff(try int) time.Duration { return time.Duration(try*try) * firstPause }
 
 // passing reports whether a failure is the network's or a server's, and not a refusal.
 func passing(err error) bool {

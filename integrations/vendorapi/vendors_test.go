@@ -3,6 +3,7 @@ package vendorapi_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -210,6 +211,33 @@ func TestOktasWrongStateIsNotTakenForAlreadyDone(t *testing.T) {
 	r := s.send(command(s.Restrict, "a"))
 	if s.want(r, "REFUSED", 1, 0); !strings.Contains(r.Answer.Detail, "LOCKED_OUT") {
 		t.Error(r.Answer.Detail)
+	}
+}
+
+func TestASelectiveIsolationUnderWayIsNotTakenForAFullOne(t *testing.T) {
+	t.Parallel()
+	s := start(t, "defender")
+	s.intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if strings.HasSuffix(r.URL.Path, "/isolate") {
+			r.Body = io.NopCloser(strings.NewReader(`{"Comment":"From the portal","IsolationType":"Selective"}`))
+		}
+		return false
+	})
+	s.send(command(s.Restrict, "a"))
+	s.between.Store(nil)
+	s.want(s.send(command(s.Restrict, "a")), "REFUSED", 2, 1)
+}
+
+func TestABriefFaultInSigningInLosesNoCommand(t *testing.T) {
+	t.Parallel()
+	for _, status := range []int{http.StatusTooManyRequests, http.StatusServiceUnavailable} {
+		s := start(t, "crowdstrike")
+		s.intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+			s.between.Store(nil)
+			w.WriteHeader(status)
+			return true
+		})
+		s.want(s.send(command(s.Restrict, "a")), "EXECUTED", 1, 1)
 	}
 }
 
