@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"interlock/db"
 	"interlock/server/kernel"
@@ -21,17 +20,22 @@ const (
 )
 
 // FollowEffects asks vendors how far they have got with the commands that they
-// took, an account at a time. Any replica may call it at any time.
+// took, an account at a time. It waits for no answer, so that a vendor which hangs
+// holds up no other account. Any replica may call it at any time.
 func (g *Gateway) FollowEffects(ctx context.Context) error {
 	due, err := g.queries.EffectTakeDueAccounts(ctx)
 	if err != nil {
 		return fmt.Errorf("list pending effects: %w", err)
 	}
-	var group errgroup.Group
-	for i := range due {
-		group.Go(func() error { return g.followAccount(ctx, &due[i]) })
+	for i := 0; i < len(due) && g.closing.Err() == nil; i++ {
+		account := &due[i]
+		g.settling.Go(func() {
+			if err := g.followAccount(g.closing, account); err != nil && g.closing.Err() == nil {
+				slog.WarnContext(ctx, "effects could not be followed", "tenant", account.TenantID, "cause", err)
+			}
+		})
 	}
-	return group.Wait()
+	return nil
 }
 
 func (g *Gateway) followAccount(ctx context.Context, account *db.Account) error {

@@ -19,8 +19,10 @@ type site struct {
 	agent rig.Agent
 }
 
-func newSite(t *trial.T) *site {
-	n := trial.NewTenant(t, strings.ToLower(t.ID))
+func newSite(t *trial.T) *site { return namedSite(t, strings.ToLower(t.ID)) }
+
+func namedSite(t *trial.T, name string) *site {
+	n := trial.NewTenant(t, name)
 	return &site{Tenant: n, agent: t.Rig.Agent(n.AddAgent(t, "responder", "EXECUTE"))}
 }
 

@@ -3,10 +3,12 @@ package vendors
 import (
 	"encoding/hex"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -152,6 +154,43 @@ func TestARefusalIsRefundedAndAFailedEffectNeedsAttention(t *testing.T) {
 		t.Want("attention, once a person has looked", s.execution(t, taken).Attention, "")
 		t.Eventually("nothing is followed", time.Second, func() bool { return sql(t, `SELECT count(*)::text FROM pending_effects`) == "0" })
 		s.wantReplay(t)
+	})
+}
+
+func TestAVendorThatHangsHoldsUpNoOtherTenantsEffects(t *testing.T) {
+	run(t, func(t *trial.T) {
+		var asked, abandoned atomic.Bool
+		over := make(chan struct{})
+		defer close(over)
+		hung, well := serve(t, "crowdstrike"), serve(t, "crowdstrike")
+		whole := hung.Handler
+		hung.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/devices/entities/devices/v2" {
+				whole.ServeHTTP(w, r)
+				return
+			}
+			_, _ = io.Copy(io.Discard, r.Body) // Only then does the server notice a caller hang up.
+			asked.Store(true)
+			select {
+			case <-r.Context().Done():
+				abandoned.Store(true)
+			case <-over:
+			}
+		})
+		one, other := newSite(t), namedSite(t, "other")
+		one.connect(t, hung)
+		one.sync(t, hung)
+		other.connect(t, well)
+		other.sync(t, well)
+		for _, s := range []*site{one, other} {
+			s.Activate(t, "operations:\n  isolate: { action: endpoint.isolate, account: crowdstrike }\n", permitAll)
+		}
+		one.ask(t, "isolate", "provider_id", "first", "case")
+		t.Eventually("the vendor that hangs is asked", 5*time.Second, asked.Load)
+		view := other.ask(t, "isolate", "provider_id", "first", "case")
+		well.Finish()
+		t.Eventually("the other's effect ends", 10*time.Second, func() bool { return other.status(t, view).Effect == "confirmed" })
+		t.Want("the hung call had to end first", abandoned.Load(), false)
 	})
 }
 
