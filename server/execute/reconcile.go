@@ -88,7 +88,7 @@ func (g *Gateway) askAgain(ctx context.Context, e *kernel.Execution, cancelIfMis
 	finding, proved := result.proof(kernel.Administrator)
 	if !proved {
 		return kernel.Finding{}, fault.New(fault.InvalidState,
-			"the provider gave no proof about %s (%s); have it cancel the command, sign a statement, or write it off", e.Ref(), wire.Storable(result.Cause))
+			"the provider gave no proof about %s. %s Have it cancel the command if it can, sign a statement, or write it off", e.Ref(), wire.Storable(result.Cause))
 	}
 	return finding, nil
 }

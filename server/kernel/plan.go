@@ -66,7 +66,7 @@ func (e *Execution) Command() (protocol.Command, error) {
 	if arguments == nil {
 		arguments = policy.Arguments{}
 	}
-	intent, err := wire.Canonical([]any{p.Agent.ID, p.Request.Operation, r.ID, arguments})
+	intent, err := wire.Ordered([]any{p.Agent.ID, p.Request.Operation, r.ID, arguments})
 	return protocol.Command{
 		Version: 1, TenantID: p.TenantID, AccountID: r.Account.ID, CanonicalTargetID: r.TargetID,
 		Provider: r.Account.Provider, Action: p.Action, ProviderOperation: p.ProviderOperation, Arguments: arguments,

@@ -21,27 +21,34 @@ const (
 	CancelRoute  = "cancel"
 )
 
-// Command is one frozen instruction to a provider.
+// Command is one frozen instruction to a provider. Its fields are in canonical order.
 type Command struct {
-	Version            int              `json:"version"`
-	TenantID           uuid.UUID        `json:"tenant_id"`
 	AccountID          uuid.UUID        `json:"account_id"`
-	CanonicalTargetID  uuid.UUID        `json:"canonical_target_id"`
-	Provider           string           `json:"provider"`
 	Action             string           `json:"action"`
-	ProviderOperation  string           `json:"provider_operation"`
 	Arguments          policy.Arguments `json:"arguments"`
-	ResourceProviderID string           `json:"resource_provider_id"`
-	ExpectedVersion    *string          `json:"expected_version"` // opaque; nil asks for no comparison
-	OperationID        uuid.UUID        `json:"operation_id"`
+	CanonicalTargetID  uuid.UUID        `json:"canonical_target_id"`
 	ExecutionID        uuid.UUID        `json:"execution_id"`
+	ExpectedVersion    *string          `json:"expected_version"` // opaque; nil asks for no comparison
 	IntentHash         string           `json:"intent_hash"`
+	OperationID        uuid.UUID        `json:"operation_id"`
 	PlanHash           string           `json:"plan_hash"`
+	Provider           string           `json:"provider"`
+	ProviderOperation  string           `json:"provider_operation"`
+	ResourceProviderID string           `json:"resource_provider_id"`
+	TenantID           uuid.UUID        `json:"tenant_id"`
+	Version            int              `json:"version"`
+}
+
+func (c Command) canonical() ([]byte, error) {
+	if len(c.Arguments) > 1 {
+		return wire.Canonical(c) // Their names may not be ASCII.
+	}
+	return wire.Ordered(c)
 }
 
 // Hash returns the command_hash that a record of this command carries.
 func (c Command) Hash() (string, error) {
-	canonical, err := wire.Canonical(c)
+	canonical, err := c.canonical()
 	return wire.Hash(canonical), err
 }
 

@@ -52,7 +52,7 @@ func (r Record) canonical() ([]byte, error) {
 	if !known {
 		return nil, fmt.Errorf("%q is not an outcome", r.Outcome)
 	}
-	command, err := wire.Canonical(r.Command)
+	command, err := r.Command.canonical()
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (r Record) canonical() ([]byte, error) {
 
 // parseRecord reads a canonical record, which must be about command.
 func parseRecord(command Command, canonical []byte) (Record, error) {
-	frozen, err := wire.Canonical(command)
+	frozen, err := command.canonical()
 	if err != nil {
 		return Record{}, err
 	}

@@ -2,9 +2,9 @@ import { type Enum, graphql } from "~/api/graphql";
 import { useLive } from "~/api/live";
 import { states } from "~/execution/state";
 import { useSpaceOptions } from "~/shell/viewer";
-import { Filter, periods, Search, useSince } from "~/ui/filters";
+import { betweenDays, Days, useSpan } from "~/ui/days";
+import { Filter, periods, Search } from "~/ui/filters";
 import { useUrlParams } from "~/url";
-import { betweenDays, Days, spanOfDays } from "./days";
 
 const Choices = graphql(`query ActivityChoices { activityChoices { agents actions { name label } } }`);
 
@@ -17,14 +17,13 @@ const stateOptions = [
 
 /** The URL's filters, as the API takes them. */
 export function useFilter() {
-  const [{ q, space, agent, action, state, period, from, to }] = useUrlParams();
-  const since = useSince(period);
+  const [{ q, space, agent, action, state }] = useUrlParams();
   const filter = {
     search: q,
     space,
     agent,
     action,
-    ...(period === betweenDays.value ? spanOfDays(from, to) : { since }),
+    ...useSpan(),
     needsAttention: state === "attention" || undefined,
     states: state && state in states ? [state as Enum<"ExecutionState">] : undefined,
   };

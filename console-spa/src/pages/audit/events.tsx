@@ -4,8 +4,9 @@ import { graphql, type ResultOf } from "~/api/graphql";
 import { useLive, useLiveList } from "~/api/live";
 import { buttonStyle } from "~/ui/button";
 import { Code } from "~/ui/copy";
+import { betweenDays, Days, useSpan } from "~/ui/days";
 import { Drawer } from "~/ui/dialog";
-import { Filter, periods, Search, useSince } from "~/ui/filters";
+import { Filter, periods, Search } from "~/ui/filters";
 import { type Column, List } from "~/ui/list";
 import { Details, Empty, Loaded, Section } from "~/ui/page";
 import { exactTime, Time } from "~/ui/time";
@@ -70,14 +71,15 @@ export function Events() {
   const [{ q = "", period, open }, setParams] = useUrlParams();
   const search = q.trim();
   const sought = search.includes(".") ? { kind: search } : { execution: search };
-  const list = useLiveList(Log, { filter: { ...sought, since: useSince(period) } });
+  const list = useLiveList(Log, { filter: { ...sought, ...useSpan() } });
   // Half a name, as it is typed, is no fault.
   const unknown = !!search && (list.error?.code === "NOT_FOUND" || list.error?.code === "INVALID_REQUEST");
   return (
     <div className="flex flex-col gap-3">
       <search className="flex flex-wrap gap-2">
         <Search label="Search events" placeholder="EB-n, or a kind such as bundle.activated" />
-        <Filter name="period" label="Time" all="Any time" options={periods} />
+        <Filter name="period" label="Time" all="Any time" options={[...periods, betweenDays]} />
+        {period === betweenDays.value && <Days />}
       </search>
       <List
         label="Events"

@@ -1,4 +1,5 @@
 import { useUrlParams } from "~/url";
+import { useSince } from "./filters";
 
 /** The choice of period under which the URL's `from` and `to` count. */
 export const betweenDays = { value: "days", label: "Between dates" };
@@ -11,7 +12,7 @@ function midnight(date: string | undefined, daysLater: number) {
 }
 
 /** Both days are included whole, and either may be left open. */
-export const spanOfDays = (from?: string, to?: string) => ({ since: midnight(from, 0), until: midnight(to, 1) });
+const spanOfDays = (from?: string, to?: string) => ({ since: midnight(from, 0), until: midnight(to, 1) });
 
 export function Days() {
   return (
@@ -37,4 +38,11 @@ function Day({ name, label }: { name: string; label: string }) {
       />
     </label>
   );
+}
+
+/** The span of time that the URL chooses, as the API's filters take it. */
+export function useSpan(): { since?: string; until?: string } {
+  const [{ period, from, to }] = useUrlParams();
+  const since = useSince(period);
+  return period === betweenDays.value ? spanOfDays(from, to) : { since };
 }
