@@ -64,33 +64,21 @@ func TestAListingThatBreaksOffSaysSoAndKeepsWhatItRead(t *testing.T) {
 
 func TestAListThatShiftsBetweenPagesIsNotWhole(t *testing.T) {
 	t.Parallel()
-	s := start(t, "defender")
-	s.fill()
-	s.intercept(func(_ http.ResponseWriter, r *http.Request) bool {
-		if isLaterPage(r) {
-			moved, _ := s.Get("a")
-			s.Remove("a")
-			s.Put(moved)
+	for change, returns := range map[string]bool{"moved to the end": true, "left": false} {
+		s := start(t, "defender")
+		s.fill()
+		moved, _ := s.Get("a")
+		s.intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+			if isLaterPage(r) {
+				if s.Remove("a"); returns {
+					s.Put(moved)
+				}
+			}
+			return false
+		})
+		if _, err := s.connector.List(t.Context()); err == nil {
+			t.Errorf("one machine %s, and the list was taken as whole", change)
 		}
-		return false
-	})
-	if _, err := s.connector.List(t.Context()); err == nil {
-		t.Error("a machine was missed, and would be retired")
-	}
-}
-
-func TestAMachineThatLeavesBetweenPagesHidesNoOther(t *testing.T) {
-	t.Parallel()
-	s := start(t, "defender")
-	s.fill()
-	s.intercept(func(_ http.ResponseWriter, r *http.Request) bool {
-		if isLaterPage(r) {
-			s.Remove("a")
-		}
-		return false
-	})
-	if _, err := s.connector.List(t.Context()); err == nil {
-		t.Error("the list moved, and was taken as whole")
 	}
 }
 
