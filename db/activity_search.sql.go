@@ -12,28 +12,32 @@ import (
 
 const activityFindByFacets = `-- name: ActivityFindByFacets :many
 WITH RECURSIVE facets AS (
-    (SELECT x.space_id, x.agent_id, x.action, x.state FROM executions x WHERE x.first_seq > 0 AND x.tenant_id = $1
+    (SELECT x.space_id, x.agent_id, x.action, x.state FROM execution_keys x WHERE x.tenant_id = $1
         ORDER BY x.space_id, x.agent_id, x.action, x.state LIMIT 1)
     UNION ALL
     SELECT following.space_id, following.agent_id, following.action, following.state FROM facets CROSS JOIN LATERAL (
         -- An equality on the tenant here would make the scan start from the tenant's first entry.
-        SELECT y.tenant_id, y.space_id, y.agent_id, y.action, y.state FROM executions y
-        WHERE y.first_seq > 0 AND (y.tenant_id, y.space_id, y.agent_id, y.action, y.state) > ($1, facets.space_id, facets.agent_id, facets.action, facets.state)
+        SELECT y.tenant_id, y.space_id, y.agent_id, y.action, y.state FROM execution_keys y
+        WHERE (y.tenant_id, y.space_id, y.agent_id, y.action, y.state) > ($1, facets.space_id, facets.agent_id, facets.action, facets.state)
         ORDER BY y.tenant_id, y.space_id, y.agent_id, y.action, y.state LIMIT 1
     ) following WHERE following.tenant_id = $1
 )
-SELECT newest.number FROM facets f CROSS JOIN LATERAL (
-    -- Ordering by state too means that no other index can serve this.
-    SELECT e.number FROM executions e
-    WHERE e.first_seq > 0 AND e.tenant_id = $1 AND e.space_id = f.space_id AND e.agent_id = f.agent_id AND e.action = f.action
-        AND e.state BETWEEN f.state AND f.state AND e.number < $2::bigint
-    ORDER BY e.state DESC, e.number DESC LIMIT $3
-) newest
-WHERE (coalesce(cardinality($4::uuid[]), 0) = 0 OR f.space_id = ANY ($4::uuid[]))
-    AND ($5::uuid IS NULL OR f.agent_id = $5)
-    AND ($6::text = '' OR f.action = $6)
-    AND (coalesce(cardinality($7::text[]), 0) = 0 OR f.state = ANY ($7::text[]))
-ORDER BY newest.number DESC LIMIT $3
+SELECT found.number::bigint FROM (
+    SELECT f.space_id, f.agent_id, f.action, f.state, newest.number FROM facets f CROSS JOIN LATERAL (
+        -- Ordering by state too means that no other index can serve this.
+        SELECT e.number FROM execution_keys e
+        WHERE e.tenant_id = $1 AND e.space_id = f.space_id AND e.agent_id = f.agent_id AND e.action = f.action
+            AND e.state BETWEEN f.state AND f.state AND e.number < $2::bigint
+        ORDER BY e.state DESC, e.number DESC LIMIT $3
+    ) newest
+    UNION ALL
+    SELECT u.space_id, u.agent_id, u.action, u.state, u.number FROM uncounted_executions($1) u WHERE u.number < $2::bigint
+) found
+WHERE (coalesce(cardinality($4::uuid[]), 0) = 0 OR found.space_id = ANY ($4::uuid[]))
+    AND ($5::uuid IS NULL OR found.agent_id = $5::uuid)
+    AND ($6::text = '' OR found.action = $6::text)
+    AND (coalesce(cardinality($7::text[]), 0) = 0 OR found.state = ANY ($7::text[]))
+ORDER BY found.number DESC LIMIT $3
 `
 
 type ActivityFindByFacetsParams struct {
@@ -63,11 +67,11 @@ func (q *Queries) ActivityFindByFacets(ctx context.Context, arg ActivityFindByFa
 	defer rows.Close()
 	var items []int64
 	for rows.Next() {
-		var number int64
-		if err := rows.Scan(&number); err != nil {
+		var found_number int64
+		if err := rows.Scan(&found_number); err != nil {
 			return nil, err
 		}
-		items = append(items, number)
+		items = append(items, found_number)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -76,17 +80,22 @@ func (q *Queries) ActivityFindByFacets(ctx context.Context, arg ActivityFindByFa
 }
 
 const activityFindByName = `-- name: ActivityFindByName :many
-SELECT found.number FROM (
+SELECT found.number::bigint FROM (
     (SELECT newest.number FROM unnest($1::text[]) AS asked (state) CROSS JOIN LATERAL (
-        SELECT t.number FROM executions t
-        WHERE t.first_seq > 0 AND t.tenant_id = $2 AND lower(split_part(t.target, '.', 1)) = lower(split_part($3::text, '.', 1))
+        SELECT t.number FROM execution_keys t
+        WHERE t.tenant_id = $2 AND t.label = lower(split_part($3::text, '.', 1))
             AND t.state BETWEEN asked.state AND asked.state AND t.number < $4::bigint
         ORDER BY t.state DESC, t.number DESC LIMIT $5
     ) newest)
     UNION
-    (SELECT r.number FROM executions r
-    WHERE r.first_seq > 0 AND r.tenant_id = $2 AND r.reference BETWEEN $3::text AND $3::text AND r.number < $4::bigint
+    (SELECT r.number FROM execution_keys r
+    WHERE r.tenant_id = $2 AND r.reference BETWEEN $3::text AND $3::text AND r.number < $4::bigint
     ORDER BY r.reference DESC, r.number DESC LIMIT $5)
+    UNION
+    (SELECT u.number FROM uncounted_executions($2) u
+    WHERE u.number < $4::bigint AND u.state = ANY ($1::text[])
+        AND (u.reference = $3::text OR lower(split_part(u.target, '.', 1)) = lower(split_part($3::text, '.', 1)))
+    ORDER BY u.number DESC LIMIT $5)
 ) found ORDER BY found.number DESC LIMIT $5
 `
 
@@ -113,11 +122,11 @@ func (q *Queries) ActivityFindByName(ctx context.Context, arg ActivityFindByName
 	defer rows.Close()
 	var items []int64
 	for rows.Next() {
-		var number int64
-		if err := rows.Scan(&number); err != nil {
+		var found_number int64
+		if err := rows.Scan(&found_number); err != nil {
 			return nil, err
 		}
-		items = append(items, number)
+		items = append(items, found_number)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

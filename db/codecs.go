@@ -17,6 +17,21 @@ func registerTypes(m *pgtype.Map) {
 	}
 	register("timestamptz", pgtype.TimestamptzOID, pgtype.TimestamptzArrayOID, &pgtype.TimestamptzCodec{ScanLocation: time.UTC})
 	register("uuid", pgtype.UUIDOID, pgtype.UUIDArrayOID, uuidCodec{})
+	m.TryWrapEncodePlanFuncs = append([]pgtype.TryWrapEncodePlanFunc{wrapFlat[uuid.UUID], wrapFlat[[]byte]}, m.TryWrapEncodePlanFuncs...)
+}
+
+// wrapFlat spares a slice the reflection that pgx uses for elements that it has no shortcut for.
+func wrapFlat[T any](value any) (pgtype.WrappedEncodePlanNextSetter, any, bool) {
+	slice, ok := value.([]T)
+	return &flatPlan[T]{}, pgtype.FlatArray[T](slice), ok
+}
+
+type flatPlan[T any] struct{ next pgtype.EncodePlan }
+
+func (p *flatPlan[T]) SetNext(next pgtype.EncodePlan) { p.next = next }
+
+func (p *flatPlan[T]) Encode(value any, buf []byte) ([]byte, error) {
+	return p.next.Encode(pgtype.FlatArray[T](value.([]T)), buf)
 }
 
 // uuidCodec spares uuid.UUID the trip through a string that its sql.Scanner

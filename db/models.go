@@ -119,6 +119,17 @@ type Execution struct {
 	Status        []byte
 }
 
+type ExecutionKey struct {
+	Number    int64
+	TenantID  uuid.UUID
+	SpaceID   uuid.UUID
+	AgentID   uuid.UUID
+	Action    string
+	State     string
+	Label     string
+	Reference string
+}
+
 type Head struct {
 	TenantID      uuid.UUID
 	Seq           int64

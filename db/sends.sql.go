@@ -13,13 +13,8 @@ import (
 const sendCount = `-- name: SendCount :one
 SELECT count(*) FILTER (WHERE s.at > $1::timestamptz - interval '1 minute') AS last_minute, count(*) AS last_hour,
     coalesce(min(s.at) FILTER (WHERE s.at > $1::timestamptz - interval '1 minute'), $1)::timestamptz AS first_of_minute,
-    coalesce(min(s.at), $1)::timestamptz AS first_of_hour,
-    (
-        SELECT count(*) FROM executions e
-        WHERE e.tenant_id = $2 AND e.approval_state = 'APPROVED' AND e.path = 'execute'
-            AND (SELECT r.account_id FROM resources r WHERE r.id = e.resource_id) = $3::uuid
-    ) AS queued
-FROM sends s WHERE s.account_id = $3::uuid AND s.at > $1::timestamptz - interval '1 hour'
+    coalesce(min(s.at), $1)::timestamptz AS first_of_hour
+FROM sends s WHERE s.account_id = $2::uuid AND s.at > $1::timestamptz - interval '1 hour'
 `
 
 type SendCountRow struct {
@@ -27,21 +22,57 @@ type SendCountRow struct {
 	LastHour      int64
 	FirstOfMinute time.Time
 	FirstOfHour   time.Time
-	Queued        int64
 }
 
-// SendCount also counts the approved requests that wait for the account.
-func (q *Queries) SendCount(ctx context.Context, now time.Time, tenantID uuid.UUID, accountID uuid.UUID) (SendCountRow, error) {
-	row := q.db.QueryRow(ctx, sendCount, now, tenantID, accountID)
+func (q *Queries) SendCount(ctx context.Context, now time.Time, accountID uuid.UUID) (SendCountRow, error) {
+	row := q.db.QueryRow(ctx, sendCount, now, accountID)
 	var i SendCountRow
 	err := row.Scan(
 		&i.LastMinute,
 		&i.LastHour,
 		&i.FirstOfMinute,
 		&i.FirstOfHour,
-		&i.Queued,
 	)
 	return i, err
+}
+
+const sendCountQueued = `-- name: SendCountQueued :many
+SELECT e.space_id, e.agent_id, e.action, count(*) FROM executions e
+WHERE e.tenant_id = $1 AND e.approval_state = 'APPROVED' AND e.path = 'execute'
+    AND (SELECT r.account_id FROM resources r WHERE r.id = e.resource_id) = $2::uuid
+GROUP BY 1, 2, 3
+`
+
+type SendCountQueuedRow struct {
+	SpaceID uuid.UUID
+	AgentID uuid.UUID
+	Action  string
+	Count   int64
+}
+
+func (q *Queries) SendCountQueued(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID) ([]SendCountQueuedRow, error) {
+	rows, err := q.db.Query(ctx, sendCountQueued, tenantID, accountID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SendCountQueuedRow
+	for rows.Next() {
+		var i SendCountQueuedRow
+		if err := rows.Scan(
+			&i.SpaceID,
+			&i.AgentID,
+			&i.Action,
+			&i.Count,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const sendListQueued = `-- name: SendListQueued :many

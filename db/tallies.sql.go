@@ -12,18 +12,15 @@ import (
 
 const tallyAdvance = `-- name: TallyAdvance :one
 WITH span AS (
-    SELECT c.number AS after, least(h.executions, c.number + $2::bigint) AS upto, h.executions <= c.number + $2::bigint AS whole, h.seq, c.unfinished
+    SELECT least(h.executions, c.number + $2::bigint) AS upto, h.executions <= c.number + $2::bigint AS whole, h.seq
     FROM tally_cursors c JOIN heads h USING (tenant_id) WHERE c.tenant_id = $1
 ), met AS MATERIALIZED (
-    SELECT e.number, e.created_at, e.space_id, e.agent_id, e.action, e.state, e.rule,
+    SELECT e.number, e.created_at, e.space_id, e.agent_id, e.action, e.state, e.rule, e.target, e.reference,
         e.state IN ('PENDING_APPROVAL', 'DISPATCH_COMMITTED', 'INDETERMINATE') AS open
-    FROM (
-        SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions x WHERE x.tenant_id = $1 AND x.number > (SELECT after FROM span) AND x.number <= (SELECT upto FROM span)
-        UNION ALL
-        -- With ANY, a plan made while the table was small would read the whole tenant.
-        SELECT one.id, one.tenant_id, one.number, one.first_seq, one.last_seq, one.created_at, one.updated_at, one.space_id, one.agent_id, one.resource_id, one.action, one.path, one.target, one.reference, one.state, one.rule, one.approval_id, one.approval_state, one.attention, one.due_at, one.status FROM unnest((SELECT unfinished FROM span)::bigint[]) AS kept (number)
-        CROSS JOIN LATERAL (SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions y WHERE y.tenant_id = $1 AND y.number = kept.number LIMIT 1) one
-    ) e
+    FROM uncounted_executions($1, $2::bigint) e
+), keyed AS (
+    INSERT INTO execution_keys (number, tenant_id, space_id, agent_id, action, state, label, reference)
+    SELECT number, $1, space_id, agent_id, action, state, lower(split_part(target, '.', 1)), reference FROM met WHERE NOT open
 ), counted AS (
     INSERT INTO tallies AS t (tenant_id, grain, bucket, space_id, agent_id, action, state, rule, count)
     SELECT $1, g.grain, date_trunc(g.grain, m.minute, 'UTC'), m.space_id, m.agent_id, m.action, m.state, m.rule, sum(m.count)
@@ -89,14 +86,7 @@ WITH counts AS (
     FROM tallies t WHERE t.tenant_id = $7 AND t.grain = $8::text AND t.bucket >= $9::timestamptz AND t.bucket < $10::timestamptz
     UNION ALL
     SELECT date_trunc($8::text, e.created_at, 'UTC'), e.space_id, e.agent_id, e.action, e.state, e.rule, 1
-    FROM (
-        SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions x WHERE x.tenant_id = $7
-            AND x.number BETWEEN coalesce((SELECT c.number FROM tally_cursors c WHERE c.tenant_id = $7), 0) + 1
-            AND (SELECT h.executions FROM heads h WHERE h.tenant_id = $7)
-        UNION ALL
-        SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions y WHERE y.tenant_id = $7
-            AND y.number = ANY ((SELECT c.unfinished FROM tally_cursors c WHERE c.tenant_id = $7)::bigint[])
-    ) e WHERE e.created_at >= $9::timestamptz AND e.created_at < $10::timestamptz
+    FROM uncounted_executions($7) e WHERE e.created_at >= $9::timestamptz AND e.created_at < $10::timestamptz
 )
 SELECT (CASE WHEN 'TIME' = ANY ($1::text[]) THEN counts.bucket ELSE '0001-01-01Z' END)::timestamptz AS bucket,
     (CASE WHEN 'AGENT' = ANY ($1::text[]) THEN counts.agent_id ELSE '00000000-0000-0000-0000-000000000000' END)::uuid AS agent_id,

@@ -1,10 +1,20 @@
 -- What keeps people's lists and charts as quick at a million executions as at ten thousand.
 
--- Every first_seq is positive. Only a query that says so can use these three, which keeps
--- lookups by number off them, whatever the table held when PostgreSQL made the plan.
-CREATE INDEX executions_facets ON executions (tenant_id, space_id, agent_id, action, state, number) WHERE first_seq > 0;
-CREATE INDEX executions_target ON executions (tenant_id, lower(split_part(target, '.', 1)), state, number) WHERE first_seq > 0;
-CREATE INDEX executions_reference ON executions (tenant_id, reference, number) WHERE first_seq > 0;
+-- What lists search by, for each execution that is in tallies. The same sweep
+-- writes both, so that no request waits for these indexes.
+CREATE TABLE execution_keys (
+    number    bigint NOT NULL,
+    tenant_id uuid NOT NULL,
+    space_id  uuid NOT NULL,
+    agent_id  uuid NOT NULL,
+    action    text NOT NULL,
+    state     text NOT NULL,
+    label     text NOT NULL, -- the target's first, in lower case
+    reference text NOT NULL
+);
+CREATE INDEX execution_keys_facets ON execution_keys (tenant_id, space_id, agent_id, action, state, number);
+CREATE INDEX execution_keys_label ON execution_keys (tenant_id, label, state, number);
+CREATE INDEX execution_keys_reference ON execution_keys (tenant_id, reference, number);
 
 -- Numbers rise with time, so a binary search turns a time into a number, and time needs no index.
 CREATE FUNCTION first_execution_at(tenant uuid, moment timestamptz) RETURNS bigint LANGUAGE plpgsql STABLE STRICT AS $$
@@ -44,6 +54,17 @@ CREATE TABLE tally_cursors (
     number     bigint NOT NULL DEFAULT 0,
     unfinished bigint[] NOT NULL DEFAULT '{}'
 );
+
+-- The executions that the sweep has yet to count: the newest, and the unfinished.
+CREATE FUNCTION uncounted_executions(tenant uuid, most bigint DEFAULT 1e15) RETURNS SETOF executions LANGUAGE sql STABLE AS $$
+    SELECT * FROM executions x
+    WHERE x.tenant_id = tenant AND x.number > coalesce((SELECT c.number FROM tally_cursors c WHERE c.tenant_id = tenant), 0)
+        AND x.number <= coalesce((SELECT c.number FROM tally_cursors c WHERE c.tenant_id = tenant), 0) + most
+    UNION ALL
+    -- With ANY, a plan made while the table was small would read the whole tenant.
+    SELECT one.* FROM unnest((SELECT c.unfinished FROM tally_cursors c WHERE c.tenant_id = tenant)) AS kept (number)
+    CROSS JOIN LATERAL (SELECT * FROM executions y WHERE y.tenant_id = tenant AND y.number = kept.number LIMIT 1) one
+$$;
 
 -- The fullest allowance of each limit, once a minute while it is in use.
 CREATE TABLE limit_samples (

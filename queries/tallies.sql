@@ -8,18 +8,15 @@ INSERT INTO tally_cursors (tenant_id) VALUES (@tenant_id) ON CONFLICT (tenant_id
 -- TallyAdvance counts up to most more executions, and reports whether it has caught up.
 -- name: TallyAdvance :one
 WITH span AS (
-    SELECT c.number AS after, least(h.executions, c.number + @most::bigint) AS upto, h.executions <= c.number + @most::bigint AS whole, h.seq, c.unfinished
+    SELECT least(h.executions, c.number + @most::bigint) AS upto, h.executions <= c.number + @most::bigint AS whole, h.seq
     FROM tally_cursors c JOIN heads h USING (tenant_id) WHERE c.tenant_id = @tenant_id
 ), met AS MATERIALIZED (
-    SELECT e.number, e.created_at, e.space_id, e.agent_id, e.action, e.state, e.rule,
+    SELECT e.number, e.created_at, e.space_id, e.agent_id, e.action, e.state, e.rule, e.target, e.reference,
         e.state IN ('PENDING_APPROVAL', 'DISPATCH_COMMITTED', 'INDETERMINATE') AS open
-    FROM (
-        SELECT * FROM executions x WHERE x.tenant_id = @tenant_id AND x.number > (SELECT after FROM span) AND x.number <= (SELECT upto FROM span)
-        UNION ALL
-        -- With ANY, a plan made while the table was small would read the whole tenant.
-        SELECT one.* FROM unnest((SELECT unfinished FROM span)::bigint[]) AS kept (number)
-        CROSS JOIN LATERAL (SELECT * FROM executions y WHERE y.tenant_id = @tenant_id AND y.number = kept.number LIMIT 1) one
-    ) e
+    FROM uncounted_executions(@tenant_id, @most::bigint) e
+), keyed AS (
+    INSERT INTO execution_keys (number, tenant_id, space_id, agent_id, action, state, label, reference)
+    SELECT number, @tenant_id, space_id, agent_id, action, state, lower(split_part(target, '.', 1)), reference FROM met WHERE NOT open
 ), counted AS (
     INSERT INTO tallies AS t (tenant_id, grain, bucket, space_id, agent_id, action, state, rule, count)
     SELECT @tenant_id, g.grain, date_trunc(g.grain, m.minute, 'UTC'), m.space_id, m.agent_id, m.action, m.state, m.rule, sum(m.count)
@@ -43,14 +40,7 @@ WITH counts AS (
     FROM tallies t WHERE t.tenant_id = @tenant_id AND t.grain = @grain::text AND t.bucket >= @since::timestamptz AND t.bucket < @until::timestamptz
     UNION ALL
     SELECT date_trunc(@grain::text, e.created_at, 'UTC'), e.space_id, e.agent_id, e.action, e.state, e.rule, 1
-    FROM (
-        SELECT * FROM executions x WHERE x.tenant_id = @tenant_id
-            AND x.number BETWEEN coalesce((SELECT c.number FROM tally_cursors c WHERE c.tenant_id = @tenant_id), 0) + 1
-            AND (SELECT h.executions FROM heads h WHERE h.tenant_id = @tenant_id)
-        UNION ALL
-        SELECT * FROM executions y WHERE y.tenant_id = @tenant_id
-            AND y.number = ANY ((SELECT c.unfinished FROM tally_cursors c WHERE c.tenant_id = @tenant_id)::bigint[])
-    ) e WHERE e.created_at >= @since::timestamptz AND e.created_at < @until::timestamptz
+    FROM uncounted_executions(@tenant_id) e WHERE e.created_at >= @since::timestamptz AND e.created_at < @until::timestamptz
 )
 SELECT (CASE WHEN 'TIME' = ANY (@by::text[]) THEN counts.bucket ELSE '0001-01-01Z' END)::timestamptz AS bucket,
     (CASE WHEN 'AGENT' = ANY (@by::text[]) THEN counts.agent_id ELSE '00000000-0000-0000-0000-000000000000' END)::uuid AS agent_id,

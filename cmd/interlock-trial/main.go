@@ -18,7 +18,7 @@ import (
 type benchCommand struct {
 	Names     []string      `arg:"" default:"decisions" help:"Benchmarks to run: ${benchmarks}."`
 	Binary    string        `env:"INTERLOCK_BINARY" help:"The interlock to measure. By default it is built from this checkout." type:"existingfile"`
-	Rounds    int           `default:"3" help:"Samples to take of each figure."`
+	Rounds    int           `default:"5" help:"Samples to take of each figure."`
 	Duration  time.Duration `default:"3s" help:"Length of each sample."`
 	Decisions int           `default:"1000000" help:"Size of the history for the console and evidence benchmarks."`
 	Hosts     int           `default:"50000" help:"Size of the fleet for the inventory and signals benchmarks."`

@@ -58,8 +58,8 @@ func (r Reader) Summary(ctx context.Context, by identity.Principal, f Filter, di
 	return rows, err
 }
 
-// Tally counts every tenant's newly final executions, so that a summary reads
-// few rows. Any replica may call it at any time.
+// Tally counts and indexes every tenant's newly final executions, so that a summary
+// or a search reads few rows. Any replica may call it at any time.
 func Tally(ctx context.Context, d sequencer.Database) error {
 	behind, err := db.New(d).TallyListBehind(ctx)
 	for i := 0; err == nil && i < len(behind); i++ {

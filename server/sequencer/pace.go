@@ -1,6 +1,7 @@
 package sequencer
 
 import (
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,6 +15,7 @@ import (
 type pace struct {
 	db.SendCountRow
 	account *db.Account
+	queued  int64 // approved requests that wait for it, and that no stop holds
 }
 
 // paceOf returns nil for an account that has no send rate.
@@ -24,14 +26,25 @@ func (b *batch) paceOf(plan *kernel.Plan) *pace {
 	}
 	p := b.paces[account.ID]
 	if p == nil {
-		p = &pace{account: account}
-		p.SendCountRow, b.failure = db.New(b.conn).SendCount(b.ctx, b.Now, b.tenant, account.ID)
+		p, b.failure = b.readPace(account)
 		if b.paces == nil {
 			b.paces = map[uuid.UUID]*pace{}
 		}
 		b.paces[account.ID] = p
 	}
 	return p
+}
+
+func (b *batch) readPace(account *db.Account) (*pace, error) {
+	sent, sentErr := db.New(b.conn).SendCount(b.ctx, b.Now, account.ID)
+	queued, queuedErr := db.New(b.conn).SendCountQueued(b.ctx, b.tenant, account.ID)
+	p := &pace{SendCountRow: sent, account: account}
+	for _, some := range queued {
+		if b.stop(&kernel.Agent{ID: some.AgentID, SpaceID: some.SpaceID}, some.Action) == nil {
+			p.queued += some.Count
+		}
+	}
+	return p, errors.Join(b.failure, sentErr, queuedErr)
 }
 
 // wait returns how long it is until one more send could fit behind so many others.
@@ -57,7 +70,7 @@ func (b *batch) affordSend(s *kernel.Step) error {
 	}
 	var ahead int64
 	if s.Before == nil {
-		ahead = p.Queued
+		ahead = p.queued
 	}
 	if wait := p.wait(b.Now, ahead); wait > 0 {
 		refusal := fault.New(fault.Busy, "the account %q is at its send rate; send this request again later", p.account.Name)

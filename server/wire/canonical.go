@@ -47,17 +47,9 @@ var ordered = json.JoinOptions(json.Deterministic(true), jsontext.AllowDuplicate
 // Canonicalize returns the RFC 8785 form of foreign JSON. It refuses integers
 // that the form would round, since two documents could then share a signature.
 func Canonicalize(raw []byte) ([]byte, error) {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(raw))
-	for {
-		token, err := dec.ReadToken()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
+	if hasLongNumber(raw) {
+		if err := checkIntegers(raw); err != nil {
 			return nil, err
-		}
-		if token.Kind() == '0' && rounds(token.String()) {
-			return nil, fmt.Errorf("the integer at %s is past 2^53", dec.StackPointer())
 		}
 	}
 	value := jsontext.Value(bytes.Clone(raw))
@@ -65,6 +57,33 @@ func Canonicalize(raw []byte) ([]byte, error) {
 		return nil, err
 	}
 	return value, nil
+}
+
+// hasLongNumber looks for as many digits in a row as 2^53 has, which is far cheaper than parsing.
+func hasLongNumber(raw []byte) bool {
+	run := 0
+	for _, c := range raw {
+		if run++; c < '0' || c > '9' {
+			run = 0
+		}
+		if run == len("9007199254740992") {
+			return true
+		}
+	}
+	return false
+}
+
+func checkIntegers(raw []byte) error {
+	for dec := jsontext.NewDecoder(bytes.NewBuffer(raw)); ; {
+		switch token, err := dec.ReadToken(); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case token.Kind() == '0' && rounds(token.String()):
+			return fmt.Errorf("the integer at %s is past 2^53", dec.StackPointer())
+		}
+	}
 }
 
 func rounds(number string) bool {

@@ -107,10 +107,10 @@ func TestThreeHundredApprovalsDrainAtTheSendRateAndNoneIsLost(t *testing.T) {
 func TestAQueuedApprovalWaitsOutAStopAndIsCheckedAgain(t *testing.T) {
 	run(t, func(t *trial.T) {
 		s, v := newSite(t), serve(t, "crowdstrike")
-		v.Put(standin.Subject{ID: "a", Name: "a.corp.example"}, standin.Subject{ID: "b", Name: "b.corp.example"})
+		v.Put(standin.Subject{ID: "a", Name: "a.corp.example"}, standin.Subject{ID: "b", Name: "b.corp.example"}, standin.Subject{ID: "c"})
 		s.connect(t, v, "--sends-per-hour", "1")
 		s.sync(t, v)
-		s.Activate(t, "operations:\n  isolate: { action: endpoint.isolate, account: crowdstrike }\n", permitAll+`@id("held") @approval("1") forbid (principal, action, resource);`)
+		s.Activate(t, "operations:\n  isolate: { action: endpoint.isolate, account: crowdstrike }\n", permitAll+`@id("held") @approval("1") forbid (principal == Agent::"responder", action, resource);`)
 		reviewer, held := driver.SignIn(t, s.Reviewer), map[string]rig.View{}
 		for _, id := range []string{"first", "a", "b"} {
 			held[id] = s.ask(t, "isolate", "provider_id", id, "case")
@@ -119,16 +119,19 @@ func TestAQueuedApprovalWaitsOutAStopAndIsCheckedAgain(t *testing.T) {
 		}
 		wantIn(t, s.execution(t, held["a"]).Explanation, "send rate")
 
-		s.CLI(t, "stop", "--reason", "drill")
+		s.CLI(t, "stop", "--agent", "responder", "--reason", "drill")
+		s.CLI(t, "account", "update", "crowdstrike", "--sends-per-hour", "2")
+		other := &site{Tenant: s.Tenant, agent: t.Rig.Agent(s.AddAgent(t, "other", "EXECUTE"))}
+		t.Want("another agent, while the queue is stopped", other.ask(t, "isolate", "provider_id", "c", "case").State, "EXECUTED")
 		s.CLI(t, "account", "update", "crowdstrike", "--sends-per-hour", "0")
 		v.Put(standin.Subject{ID: "a", Name: "a.corp.example", Kind: "Server"})
 		s.sync(t, v)
 		s.sync(t, v) // Each takes longer than the sweep's pause.
-		v.wantCommands(t, 1, 1)
-		s.CLI(t, "resume")
+		v.wantCommands(t, 2, 2)
+		s.CLI(t, "resume", "--agent", "responder")
 		t.Eventually("the queue is empty", time.Second, func() bool { return s.status(t, held["b"]).State == "EXECUTED" })
 		t.Want("the one whose facts changed", s.status(t, held["a"]).State, "STALE_AUTHORIZATION")
-		v.wantCommands(t, 2, 2)
+		v.wantCommands(t, 3, 3)
 	})
 }
 

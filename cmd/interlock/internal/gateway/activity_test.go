@@ -45,7 +45,15 @@ func TestEveryFilterListsWhatAPlainScanWould(t *testing.T) {
 	s := newSite(t)
 	s.addLab()
 	random := rand.New(rand.NewPCG(1, 1))
-	s.mixedHistory(random, 200)
+	s.mixedHistory(random, 170)
+	if err := activity.Tally(t.Context(), s.store.DB); err != nil {
+		t.Fatal(err)
+	}
+	// The sweep can get no further, so each list must join what it has indexed to what it has not.
+	held := must(s.store.DB.Begin(t.Context()))
+	defer held.Rollback(t.Context())
+	must(held.Exec(t.Context(), "SELECT FROM tally_cursors FOR UPDATE"))
+	s.mixedHistory(random, 60)
 	analyst := s.signIn("analyst", identity.Analyst)
 	moment := func() string {
 		return s.scalar(`SELECT to_json(created_at) #>> '{}' FROM executions WHERE number = $1`, 1+random.IntN(100))

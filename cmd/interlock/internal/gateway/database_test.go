@@ -176,11 +176,6 @@ func TestRowsReadPerRequestStayFlatAsATenantGrowsFromEmpty(t *testing.T) {
 					t.Errorf("%d rows of %s were read for each request", each, table)
 				}
 			}
-			// A sweep that strays onto these reads the whole tenant, but too seldom to show above on a quick machine.
-			if strayed := s.scalar(`SELECT coalesce(string_agg(indexrelname, ' '), '') FROM pg_stat_user_indexes
-				WHERE indexrelname IN ('executions_facets', 'executions_target', 'executions_reference') AND idx_scan > 0`); strayed != "" {
-				t.Errorf("nobody searched, and yet %s served a lookup", strayed)
-			}
 		})
 	}
 }

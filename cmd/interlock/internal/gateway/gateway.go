@@ -31,7 +31,7 @@ const drainTimeout = 45 * time.Second
 
 // heapFloor is allocated and never touched. Without it the live heap is so
 // small that a busy gateway would collect garbage a hundred times a second.
-const heapFloor = 32 << 20
+const heapFloor = 48 << 20
 
 // Options is how a gateway faces the network.
 type Options struct {
