@@ -14,8 +14,6 @@ const (
 	smallHistory = 10_000
 	asksPerRound = 3
 	viewTarget   = 50 * time.Millisecond
-	// Below this, the difference between two times is noise that nobody can see.
-	instant = 10 * time.Millisecond
 )
 
 const executionRow = `{ id ref state explanation attention createdAt agent { name } action target reference decision { reason blocking } approval { state } }`
@@ -58,53 +56,53 @@ var views = []struct{ name, query string }{
 	{"Receipt", `{ receipt(execution: "EB-5000") }`},
 }
 
-// console times what the console asks of GraphQL, on a small history and then on a large one.
+// console times what the console asks of GraphQL. The two histories are asked
+// in turn, so that a slow spell of the machine touches both.
 func console(ctx context.Context, opts Options) (err error) {
-	fmt.Fprintln(opts.Progress, "Starting the demo.")
-	r, err := startLoaded(ctx, opts)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, r.Close()) }()
-	made := newHistory(r)
-	var sizes [2]int
-	var times [2][]time.Duration
+	var histories [2]*history
 	for i, size := range []int{smallHistory, opts.Decisions} {
-		if err := made.growTo(ctx, size, opts.Progress); err != nil {
-			return err
+		fmt.Fprintln(opts.Progress, "Starting a demo.")
+		r, startErr := startLoaded(ctx, opts)
+		if startErr != nil {
+			return startErr
 		}
-		sizes[i] = made.size()
-		if times[i], err = timeViews(ctx, rig.Client{URL: r.URL, Token: r.AdminToken}, asksPerRound*opts.Rounds); err != nil {
+		defer func() { err = errors.Join(err, r.Close()) }()
+		histories[i] = newHistory(r)
+		if err := histories[i].growTo(ctx, size, opts.Progress); err != nil {
 			return err
 		}
 	}
-	if err := printMachine(ctx, opts, r); err != nil {
+	time.Sleep(opts.Duration) // Only the large history would still have sweeps to share the machine with.
+	if err := printMachine(ctx, opts, histories[0].rig); err != nil {
 		return err
 	}
 	fmt.Fprintf(opts.Out, "Samples   median of %d\n\n", asksPerRound*opts.Rounds)
 	table := tabwriter.NewWriter(opts.Out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(table, "View\t%d executions\t%d executions\tWithin 2× or %s, and under %s\n", sizes[0], sizes[1], instant, viewTarget)
-	for i, view := range views {
-		small, large, verdict := times[0][i], times[1][i], "MISSED"
-		if large <= min(max(2*small, instant), viewTarget) {
+	fmt.Fprintf(table, "View\t%d executions\t%d executions\tRatio\tAt most 2×, and %s\n", histories[0].size(), histories[1].size(), viewTarget)
+	for _, view := range views {
+		small, large, err := timeView(ctx, histories, view.query, asksPerRound*opts.Rounds)
+		if err != nil {
+			return fmt.Errorf("%s: %w", view.name, err)
+		}
+		verdict := "MISSED"
+		if large <= min(2*small, viewTarget) {
 			verdict = "met"
 		}
-		fmt.Fprintf(table, "%s\t%.1f ms\t%.1f ms\t%s\n", view.name, small.Seconds()*1000, large.Seconds()*1000, verdict)
+		fmt.Fprintf(table, "%s\t%.1f ms\t%.1f ms\t%.1f×\t%s\n", view.name, small.Seconds()*1000, large.Seconds()*1000, large.Seconds()/small.Seconds(), verdict)
 	}
 	return table.Flush()
 }
 
-func timeViews(ctx context.Context, admin rig.Client, asks int) (medians []time.Duration, err error) {
-	for _, view := range views {
-		times := make([]time.Duration, asks)
-		for i := range times {
+func timeView(ctx context.Context, histories [2]*history, query string, asks int) (small, large time.Duration, err error) {
+	var times [2][]time.Duration
+	for range asks {
+		for i, h := range histories {
 			start := time.Now()
-			if err := admin.GraphQL(ctx, view.query, nil, nil); err != nil {
-				return nil, fmt.Errorf("%s: %w", view.name, err)
+			if err := (rig.Client{URL: h.rig.URL, Token: h.rig.AdminToken}).GraphQL(ctx, query, nil, nil); err != nil {
+				return 0, 0, err
 			}
-			times[i] = time.Since(start)
+			times[i] = append(times[i], time.Since(start))
 		}
-		medians = append(medians, median(times))
 	}
-	return medians, nil
+	return median(times[0]), median(times[1]), nil
 }

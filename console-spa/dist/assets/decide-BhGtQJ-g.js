@@ -1,4 +1,4 @@
-import{P as e,d as t}from"./index-B_I-uzxG.js";var n=t(`
+import{G as e,y as t}from"./index-CC7vM6u2.js";var n=t(`
   mutation Decide($id: ID!, $planHash: String!, $approve: Boolean!, $comment: String!) {
     decideApproval(id: $id, planHash: $planHash, approve: $approve, comment: $comment) {
       execution { state attention explanation }
