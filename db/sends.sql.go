@@ -38,8 +38,8 @@ func (q *Queries) SendCount(ctx context.Context, now time.Time, accountID uuid.U
 
 const sendCountQueued = `-- name: SendCountQueued :many
 SELECT e.space_id, e.agent_id, e.action, count(*) FROM executions e
-WHERE e.tenant_id = $1 AND e.approval_state = 'APPROVED' AND e.path = 'execute'
-    AND (SELECT r.account_id FROM resources r WHERE r.id = e.resource_id) = $2::uuid
+WHERE (e.approval_state = 'APPROVED' AND e.path = 'execute') IS TRUE
+    AND (SELECT r.account_id FROM resources r WHERE r.id = e.resource_id) = $1::uuid
 GROUP BY 1, 2, 3
 `
 
@@ -50,8 +50,8 @@ type SendCountQueuedRow struct {
 	Count   int64
 }
 
-func (q *Queries) SendCountQueued(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID) ([]SendCountQueuedRow, error) {
-	rows, err := q.db.Query(ctx, sendCountQueued, tenantID, accountID)
+func (q *Queries) SendCountQueued(ctx context.Context, accountID uuid.UUID) ([]SendCountQueuedRow, error) {
+	rows, err := q.db.Query(ctx, sendCountQueued, accountID)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (q *Queries) SendCountQueued(ctx context.Context, tenantID uuid.UUID, accou
 
 const sendListQueued = `-- name: SendListQueued :many
 SELECT e.id, e.tenant_id, (SELECT r.account_id FROM resources r WHERE r.id = e.resource_id)::uuid AS account_id
-FROM executions e WHERE e.approval_state = 'APPROVED' AND e.path = 'execute' ORDER BY e.due_at, e.number
+FROM executions e WHERE (e.approval_state = 'APPROVED' AND e.path = 'execute') IS TRUE ORDER BY e.due_at
 `
 
 type SendListQueuedRow struct {

@@ -7,6 +7,9 @@ CREATE TABLE sends (
 );
 CREATE INDEX sends_recent ON sends (account_id, at);
 
+-- Approved requests that wait for a send rate. A query that says IS TRUE can use no other partial index.
+CREATE INDEX executions_queued ON executions (due_at) WHERE (approval_state = 'APPROVED' AND path = 'execute') IS TRUE;
+
 -- Commands that a vendor has taken and not finished.
 CREATE TABLE pending_effects (
     execution_id uuid PRIMARY KEY,

@@ -9,14 +9,14 @@ FROM sends s WHERE s.account_id = @account_id::uuid AND s.at > sqlc.arg(now)::ti
 
 -- name: SendCountQueued :many
 SELECT e.space_id, e.agent_id, e.action, count(*) FROM executions e
-WHERE e.tenant_id = @tenant_id AND e.approval_state = 'APPROVED' AND e.path = 'execute'
+WHERE (e.approval_state = 'APPROVED' AND e.path = 'execute') IS TRUE
     AND (SELECT r.account_id FROM resources r WHERE r.id = e.resource_id) = @account_id::uuid
 GROUP BY 1, 2, 3;
 
 -- SendListQueued lists the approved requests that wait for a send rate, soonest deadline first.
 -- name: SendListQueued :many
 SELECT e.id, e.tenant_id, (SELECT r.account_id FROM resources r WHERE r.id = e.resource_id)::uuid AS account_id
-FROM executions e WHERE e.approval_state = 'APPROVED' AND e.path = 'execute' ORDER BY e.due_at, e.number;
+FROM executions e WHERE (e.approval_state = 'APPROVED' AND e.path = 'execute') IS TRUE ORDER BY e.due_at;
 
 -- name: SendPrune :exec
 DELETE FROM sends WHERE at < now() - interval '2 hours';

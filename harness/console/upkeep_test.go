@@ -102,7 +102,7 @@ func TestAnAccountIsPointedElsewhereAndItsProviderIsAskedAgain(t *testing.T) {
 	own := rig.StartFor(t, "--no-samples")
 	proxy := faultproxy.Start(own.ProviderURL)
 	t.Cleanup(proxy.Close)
-	tab := signedIn(t, own, own.Admin, browser.Desktop, "/connections")
+	tab := signedIn(t, own, own.Admin, browser.Desktop, "/connections?open=endpoints")
 	must(t, tab.Press("Edit endpoints"))
 	fill(t, tab, map[string]string{
 		"Address": proxy.URL, "Dispatch token": own.ProviderToken, "Control token": own.ProviderControlToken, "Journal key": own.ProviderJournalKey,
@@ -115,7 +115,7 @@ func TestAnAccountIsPointedElsewhereAndItsProviderIsAskedAgain(t *testing.T) {
 	request := rig.Isolate("ws1", "UNUSED")
 	request.Operation = "gate.endpoint.isolate"
 	ask(t, own.Agent(own.Agents.Gate), request, "DISPATCH_COMMITTED")
-	follow(t, tab, "Activity")
+	must(t, tab.Visit("/activity"))
 	must(t, tab.Sees("needs a person"))
 	startSettling(t, tab, "EB-1", "Ask the provider again")
 	confirm(t, tab, "Settle")

@@ -37,7 +37,7 @@ func (b *batch) paceOf(plan *kernel.Plan) *pace {
 
 func (b *batch) readPace(account *db.Account) (*pace, error) {
 	sent, sentErr := db.New(b.conn).SendCount(b.ctx, b.Now, account.ID)
-	queued, queuedErr := db.New(b.conn).SendCountQueued(b.ctx, b.tenant, account.ID)
+	queued, queuedErr := db.New(b.conn).SendCountQueued(b.ctx, account.ID)
 	p := &pace{SendCountRow: sent, account: account}
 	for _, some := range queued {
 		if b.stop(&kernel.Agent{ID: some.AgentID, SpaceID: some.SpaceID}, some.Action) == nil {

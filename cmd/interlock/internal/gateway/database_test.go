@@ -180,15 +180,15 @@ func TestRowsReadPerRequestStayFlatAsATenantGrowsFromEmpty(t *testing.T) {
 	}
 }
 
-// rowsRead waits for the counters to hold still. A connection reports them as it closes, or soon after it goes idle.
+// rowsRead counts live rows, since dead ones linger while any other test has a transaction open.
+// It waits for the counters to hold still. A connection reports them as it closes, or soon after it goes idle.
 func (s *site) rowsRead(tables []string) map[string]int {
 	s.store.DB.Reset()
 	read, steady := map[string]int{}, 0
 	s.eventually("the counters are steady", func() bool {
 		steady++
 		for _, table := range tables {
-			rows := must(strconv.Atoi(s.scalar(`SELECT seq_tup_read + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes i WHERE i.relid = t.relid)
-				FROM pg_stat_user_tables t WHERE relname = $1`, table)))
+			rows := must(strconv.Atoi(s.scalar(`SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = $1`, table)))
 			if rows > read[table]+100 {
 				steady = 0
 			}
