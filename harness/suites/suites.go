@@ -12,12 +12,12 @@ import (
 	"interlock/harness/suites/defender"
 	"interlock/harness/suites/execute"
 	"interlock/harness/suites/gate"
-	"interlock/harness/suites/vendors"
+	"interlock/harness/suites/operations"
 	"interlock/harness/trial"
 )
 
 // All is every suite, in the order of the report.
-var All = []trial.Suite{execute.Suite, gate.Suite, defender.Suite, vendors.Suite}
+var All = []trial.Suite{execute.Suite, gate.Suite, defender.Suite, operations.Suite}
 
 // Names returns the suites' names.
 func Names() (names []string) {

@@ -1,6 +1,4 @@
-// Package vendors is the vendors suite: the gateway's own connectors act on
-// stand-ins for Defender, Falcon, Entra and Okta.
-package vendors
+package operations
 
 import (
 	"fmt"
@@ -12,24 +10,6 @@ import (
 	"interlock/harness/standin"
 	"interlock/harness/trial"
 )
-
-// Suite is the cases, by id. Each has a tenant of its own.
-var Suite = trial.Suite{Name: "vendors", Cases: func() (func(*trial.T), []trial.Case) {
-	return func(*trial.T) {}, []trial.Case{
-		{
-			ID: "O01", Title: "Connect Defender in the console, sync 30,000 machines, classify, and isolate by short name", Run: firstFleet,
-			Expected: "EXECUTED; the effect goes from pending to confirmed; a domain controller known only by a rule is DENIED",
-		},
-		{
-			ID: "O02", Title: "Each vendor acts, and its answer is lost", Run: lostAnswers,
-			Expected: "One call each. Defender's settles by itself; the others need attention and show the state that they found",
-		},
-		{
-			ID: "O03", Title: "One operation over Defender and Falcon, and a reimaged host", Run: twoVendors,
-			Expected: "Each host reaches its own vendor; the retired record does not make the name ambiguous",
-		},
-	}
-}}
 
 func firstFleet(t *trial.T) {
 	s, v := newSite(t), serve(t, "defender")

@@ -1,4 +1,4 @@
-package vendors
+package operations
 
 import (
 	"encoding/hex"

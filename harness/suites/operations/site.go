@@ -1,4 +1,4 @@
-package vendors
+package operations
 
 import (
 	"net/http/httptest"
