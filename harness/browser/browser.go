@@ -8,9 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/mxschmitt/playwright-go"
+
+	"interlock/harness/rig"
 )
 
 var programs = []string{
@@ -40,11 +41,11 @@ func launch(headless bool) (*Browser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("run make node-packages: %w", err)
 	}
-	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output() //nolint:noctx // it ends at once
+	root, err := rig.Checkout()
 	if err != nil {
-		return nil, fmt.Errorf("find the repository: %w", err)
+		return nil, err
 	}
-	packages := filepath.Join(strings.TrimSpace(string(root)), "console-spa", "node_modules")
+	packages := filepath.Join(root, "console-spa", "node_modules")
 	axe, err := os.ReadFile(filepath.Join(packages, "axe-core", "axe.min.js"))
 	if err != nil {
 		return nil, fmt.Errorf("run make node-packages: %w", err)

@@ -20,13 +20,21 @@ func Binary() (string, error) {
 	return build()
 }
 
+// Checkout returns the top folder of the checkout around the working directory.
+func Checkout() (string, error) {
+	out, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Dir}}", "interlock").Output()
+	if err != nil {
+		return "", fmt.Errorf("there is no checkout here: %w", err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
 var build = sync.OnceValues(func() (string, error) {
 	ctx := context.Background()
-	out, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", "interlock").Output()
+	root, err := Checkout()
 	if err != nil {
-		return "", fmt.Errorf("there is no checkout here to build: set INTERLOCK_BINARY to a built interlock (%w)", err)
+		return "", fmt.Errorf("set INTERLOCK_BINARY to a built interlock, since %w", err)
 	}
-	root := strings.TrimSpace(string(out))
 	folder := filepath.Join(root, "bin")
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err

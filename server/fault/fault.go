@@ -6,6 +6,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -72,6 +73,9 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Detail }
+
+// RetrySeconds is RetryAfter, rounded up.
+func (e *Error) RetrySeconds() int { return int(math.Ceil(e.RetryAfter.Seconds())) }
 
 // New returns an expected failure.
 func New(code Code, format string, args ...any) *Error {

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"log/slog"
-	"math"
 	"net/http"
 	"strconv"
 
@@ -53,11 +52,15 @@ var errUnexpected = fault.New(fault.Unavailable, "the gateway could not finish t
 
 // expected returns what the caller may be told of an error, and logs any other.
 func expected(w http.ResponseWriter, r *http.Request, err error) *fault.Error {
+	return expectedOf(r, w.Header().Get("X-Request-Id"), err)
+}
+
+func expectedOf(r *http.Request, requestID string, err error) *fault.Error {
 	if known := fault.As(err); known != nil && statuses[known.Code] != 0 {
 		return known
 	}
 	if r.Context().Err() == nil {
-		slog.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "request_id", w.Header().Get("X-Request-Id"), "error", err)
+		slog.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "request_id", requestID, "error", err)
 	}
 	return errUnexpected
 }
@@ -65,7 +68,7 @@ func expected(w http.ResponseWriter, r *http.Request, err error) *fault.Error {
 func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	known := expected(w, r, err)
 	if known.RetryAfter > 0 {
-		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(known.RetryAfter.Seconds()))))
+		w.Header().Set("Retry-After", strconv.Itoa(known.RetrySeconds()))
 	}
 	if statuses[known.Code] == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")

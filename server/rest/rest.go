@@ -18,6 +18,7 @@ import (
 	"interlock/server/execute"
 	"interlock/server/facts"
 	"interlock/server/fault"
+	"interlock/server/mcp"
 	"interlock/server/sequencer"
 )
 
@@ -32,6 +33,7 @@ type API struct {
 	Activity activity.Reader
 	Signals  *facts.Intake
 	Audit    Audit
+	MCP      *mcp.Server
 	// People puts a signed-in person into a request's context.
 	People func(http.Handler) http.Handler
 	// Ready describes a gateway that can serve, or says why it cannot.
@@ -68,6 +70,8 @@ func (a *API) Routes(mux *http.ServeMux) {
 		"/v1/signals/batch":           method(http.MethodPost, a.fromSignalSource(a.signalBatch)),
 		"/v1/signals/accounts":        method(http.MethodGet, a.fromSignalSource(signalAccounts)),
 		"/v1/":                        handler(unknownRoute),
+		"/mcp":                        method(http.MethodPost, a.mcp),
+		"/mcp/{$}":                    method(http.MethodPost, a.mcp),
 
 		"/api/console/v1/executions/{id}/reconcile": a.People(method(http.MethodPost, a.reconcile)),
 		"/api/console/v1/inventory/import":          a.People(method(http.MethodPost, a.importFile)),

@@ -19,5 +19,9 @@ var Suite = trial.Suite{Name: "operations", Cases: func() (func(*trial.T), []tri
 			ID: "O03", Title: "One operation over Defender and Falcon, and a reimaged host", Run: twoVendors,
 			Expected: "Each host reaches its own vendor; the retired record does not make the name ambiguous",
 		},
+		{
+			ID: "O08", Title: "The official MCP client: allowed, denied, held then approved", Run: overMCP,
+			Expected: "The same executions as over REST",
+		},
 	}
 }}

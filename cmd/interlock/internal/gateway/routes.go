@@ -13,6 +13,7 @@ import (
 	"interlock/server/activity"
 	"interlock/server/facts"
 	"interlock/server/fault"
+	"interlock/server/mcp"
 	"interlock/server/rest"
 	"interlock/server/signin"
 )
@@ -27,6 +28,8 @@ func (g *Gateway) routes(serving context.Context) (http.Handler, error) {
 	api := &rest.API{Gateway: g.execute, DB: g.DB, Queries: db.New(g.DB), Signals: facts.NewIntake(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}
 	api.Audit = rest.Audit{Log: g.log, Serving: serving}
 	api.Activity = activity.Reader{Queries: db.New(g.reads), Gateway: g.execute}
+	version, _ := build.Info()
+	api.MCP = mcp.New(g.execute, version)
 	api.Routes(mux)
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
 		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, Log: g.log, PublicURL: g.PublicURL,

@@ -15,6 +15,7 @@ import { Time } from "~/ui/time";
 import { humanize } from "~/words";
 import { Agent, AgentFields, AgentState, agentInput } from "./agent";
 import { FirstRequest } from "./first-request";
+import { McpSetup } from "./mcp";
 import { TinesSetup } from "./tines";
 
 const One = graphql(`query Agent($id: ID!) { agent(id: $id) { ...Agent } }`, [Agent]);
@@ -54,6 +55,7 @@ export function AgentDrawer({ name, onClose }: { name: string; onClose: () => vo
             )}
             {admin && <SigningKeys agent={agent.name} />}
             <TinesSetup agent={agent} />
+            <McpSetup agent={agent} />
           </>
         )}
       </Loaded>
