@@ -100,6 +100,7 @@ func (l *lane) transact(ctx context.Context, c *cache, jobs []*job) (err error) 
 	}
 	c.seen = b.Seq
 	l.sequencer.watchers.wake(b.changed)
+	b.meterAdmissions()
 	return nil
 }
 

@@ -56,6 +56,7 @@ func (l *lane) enqueue(j *job) {
 	case len(l.requests) < maxWaitingRequests:
 		l.requests = append(l.requests, j)
 	default:
+		l.sequencer.meter.Shed()
 		j.err = &fault.Error{Code: fault.Busy, Detail: "too many requests are waiting; send the same request again shortly", RetryAfter: time.Second}
 		close(j.done)
 		return
@@ -89,7 +90,9 @@ func (l *lane) take() []*job {
 func (l *lane) commit(jobs []*job) {
 	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
 	defer cancel()
+	began := time.Now()
 	err := l.runBatch(ctx, jobs)
+	l.sequencer.meter.Ran(len(jobs), time.Since(began), err != nil)
 	if len(jobs) > 1 && blamesACommand(err) {
 		for _, j := range jobs {
 			l.commit([]*job{j})

@@ -26,6 +26,7 @@ type Sequencer struct {
 	sendable func(*db.Account) error
 	lanes    sync.Map // tenant id to *lane
 	watchers watchers
+	meter    Meter
 }
 
 // Open returns a sequencer with connections of its own. It asks sendable
@@ -45,7 +46,7 @@ func Open(ctx context.Context, databaseURL string, sendable func(*db.Account) er
 	if err != nil {
 		return nil, err
 	}
-	return &Sequencer{pool: pool, sendable: sendable, watchers: watchers{queries: db.New(pool)}}, nil
+	return &Sequencer{pool: pool, sendable: sendable, watchers: watchers{queries: db.New(pool)}, meter: unmetered{}}, nil
 }
 
 // Close releases the connections, once the batches under way have ended.
