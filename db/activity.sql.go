@@ -44,7 +44,8 @@ const activityChoices = `-- name: ActivityChoices :one
 SELECT ARRAY(
     SELECT a.name FROM agents a WHERE a.tenant_id = $1
         AND (coalesce(cardinality($2::uuid[]), 0) = 0 OR a.space_id = ANY ($2::uuid[]))
-    ORDER BY a.name LIMIT 1000
+    UNION SELECT 'undo' FROM remedies m WHERE m.tenant_id = $1 AND m.kind = 'UNDO'
+    ORDER BY 1 LIMIT 1000
 )::text[] AS agents, ARRAY(
     SELECT b.hash FROM bundles b WHERE b.tenant_id = $1 AND b.state = 'ACTIVE'
         AND (coalesce(cardinality($2::uuid[]), 0) = 0 OR b.space_id = ANY ($2::uuid[]))

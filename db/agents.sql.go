@@ -11,18 +11,19 @@ import (
 )
 
 const agentCreate = `-- name: AgentCreate :one
-INSERT INTO agents (id, tenant_id, space_id, name, groups, paths)
-VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (tenant_id, name) DO NOTHING RETURNING id, tenant_id, space_id, name, groups, paths, created_at, disabled_at
+INSERT INTO agents (id, tenant_id, space_id, name, groups, paths, observing_since)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (tenant_id, name) DO NOTHING RETURNING id, tenant_id, space_id, name, groups, paths, created_at, disabled_at, observing_since
 `
 
 type AgentCreateParams struct {
-	ID       uuid.UUID
-	TenantID uuid.UUID
-	SpaceID  uuid.UUID
-	Name     string
-	Groups   []string
-	Paths    []string
+	ID             uuid.UUID
+	TenantID       uuid.UUID
+	SpaceID        uuid.UUID
+	Name           string
+	Groups         []string
+	Paths          []string
+	ObservingSince *time.Time
 }
 
 func (q *Queries) AgentCreate(ctx context.Context, arg AgentCreateParams) (Agent, error) {
@@ -33,6 +34,7 @@ func (q *Queries) AgentCreate(ctx context.Context, arg AgentCreateParams) (Agent
 		arg.Name,
 		arg.Groups,
 		arg.Paths,
+		arg.ObservingSince,
 	)
 	var i Agent
 	err := row.Scan(
@@ -44,12 +46,13 @@ func (q *Queries) AgentCreate(ctx context.Context, arg AgentCreateParams) (Agent
 		&i.Paths,
 		&i.CreatedAt,
 		&i.DisabledAt,
+		&i.ObservingSince,
 	)
 	return i, err
 }
 
 const agentFind = `-- name: AgentFind :one
-SELECT id, tenant_id, space_id, name, groups, paths, created_at, disabled_at FROM agents WHERE tenant_id = $1 AND (name = $2 OR id::text = lower($2))
+SELECT id, tenant_id, space_id, name, groups, paths, created_at, disabled_at, observing_since FROM agents WHERE tenant_id = $1 AND (name = $2 OR id::text = lower($2))
 `
 
 func (q *Queries) AgentFind(ctx context.Context, tenantID uuid.UUID, ref string) (Agent, error) {
@@ -64,12 +67,13 @@ func (q *Queries) AgentFind(ctx context.Context, tenantID uuid.UUID, ref string)
 		&i.Paths,
 		&i.CreatedAt,
 		&i.DisabledAt,
+		&i.ObservingSince,
 	)
 	return i, err
 }
 
 const agentPage = `-- name: AgentPage :many
-SELECT id, tenant_id, space_id, name, groups, paths, created_at, disabled_at FROM agents WHERE tenant_id = $1 AND name > $2 ORDER BY name LIMIT $3
+SELECT id, tenant_id, space_id, name, groups, paths, created_at, disabled_at, observing_since FROM agents WHERE tenant_id = $1 AND name > $2 ORDER BY name LIMIT $3
 `
 
 func (q *Queries) AgentPage(ctx context.Context, tenantID uuid.UUID, after string, size int32) ([]Agent, error) {
@@ -90,6 +94,7 @@ func (q *Queries) AgentPage(ctx context.Context, tenantID uuid.UUID, after strin
 			&i.Paths,
 			&i.CreatedAt,
 			&i.DisabledAt,
+			&i.ObservingSince,
 		); err != nil {
 			return nil, err
 		}
@@ -102,17 +107,18 @@ func (q *Queries) AgentPage(ctx context.Context, tenantID uuid.UUID, after strin
 }
 
 const agentUpdate = `-- name: AgentUpdate :one
-UPDATE agents SET space_id = $1, groups = $2, paths = $3, disabled_at = $4
-WHERE tenant_id = $5 AND id = $6 RETURNING id, tenant_id, space_id, name, groups, paths, created_at, disabled_at
+UPDATE agents SET space_id = $1, groups = $2, paths = $3, disabled_at = $4, observing_since = $5
+WHERE tenant_id = $6 AND id = $7 RETURNING id, tenant_id, space_id, name, groups, paths, created_at, disabled_at, observing_since
 `
 
 type AgentUpdateParams struct {
-	SpaceID    uuid.UUID
-	Groups     []string
-	Paths      []string
-	DisabledAt *time.Time
-	TenantID   uuid.UUID
-	ID         uuid.UUID
+	SpaceID        uuid.UUID
+	Groups         []string
+	Paths          []string
+	DisabledAt     *time.Time
+	ObservingSince *time.Time
+	TenantID       uuid.UUID
+	ID             uuid.UUID
 }
 
 func (q *Queries) AgentUpdate(ctx context.Context, arg AgentUpdateParams) (Agent, error) {
@@ -121,6 +127,7 @@ func (q *Queries) AgentUpdate(ctx context.Context, arg AgentUpdateParams) (Agent
 		arg.Groups,
 		arg.Paths,
 		arg.DisabledAt,
+		arg.ObservingSince,
 		arg.TenantID,
 		arg.ID,
 	)
@@ -134,6 +141,7 @@ func (q *Queries) AgentUpdate(ctx context.Context, arg AgentUpdateParams) (Agent
 		&i.Paths,
 		&i.CreatedAt,
 		&i.DisabledAt,
+		&i.ObservingSince,
 	)
 	return i, err
 }

@@ -109,6 +109,34 @@ func (q *Queries) AuditEventListOfExecution(ctx context.Context, executionID uui
 	return items, nil
 }
 
+const auditEventListSurgesInForce = `-- name: AuditEventListSurgesInForce :many
+SELECT e.body FROM audit_events e WHERE e.tenant_id = $1 AND e.kind = 'surge.confirmed' AND e.seq IN (
+    SELECT max(s.seq) FROM audit_events s WHERE s.tenant_id = $1 AND s.kind IN ('surge.confirmed', 'surge.ended') AND s.seq <= $2
+    GROUP BY convert_from(s.body, 'utf8')::json #>> '{data,id}'
+) ORDER BY e.seq
+`
+
+// AuditEventListSurgesInForce gives each surge whose last word was its confirmation.
+func (q *Queries) AuditEventListSurgesInForce(ctx context.Context, tenantID uuid.UUID, through int64) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, auditEventListSurgesInForce, tenantID, through)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var body []byte
+		if err := rows.Scan(&body); err != nil {
+			return nil, err
+		}
+		items = append(items, body)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditEventPage = `-- name: AuditEventPage :many
 SELECT body FROM audit_events
 WHERE tenant_id = $1 AND seq >= $2 AND seq <= $3

@@ -185,6 +185,35 @@ func (q *Queries) BundleGetIfActive(ctx context.Context, tenantID uuid.UUID, spa
 	return i, err
 }
 
+const bundleListActive = `-- name: BundleListActive :many
+SELECT space_id, hash FROM bundles WHERE tenant_id = $1 AND state = 'ACTIVE'
+`
+
+type BundleListActiveRow struct {
+	SpaceID uuid.UUID
+	Hash    string
+}
+
+func (q *Queries) BundleListActive(ctx context.Context, tenantID uuid.UUID) ([]BundleListActiveRow, error) {
+	rows, err := q.db.Query(ctx, bundleListActive, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BundleListActiveRow
+	for rows.Next() {
+		var i BundleListActiveRow
+		if err := rows.Scan(&i.SpaceID, &i.Hash); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const bundleNames = `-- name: BundleNames :many
 WITH named AS (
     SELECT r.account_id, coalesce(r.hostname, r.username, r.provider_id) AS name FROM resources r

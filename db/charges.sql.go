@@ -28,7 +28,7 @@ func (q *Queries) ChargeLastSeqBeyond(ctx context.Context, tenantID uuid.UUID, s
 }
 
 const chargeListConfirmed = `-- name: ChargeListConfirmed :many
-SELECT execution_id, tenant_id, target_id, state, created_at, confirmed_at, created_seq, settled_seq, changed_seq, profile FROM charges WHERE tenant_id = $1 AND changed_seq >= $2 AND changed_seq <= $3 AND state = 'CONFIRMED'
+SELECT execution_id, tenant_id, target_id, state, created_at, confirmed_at, created_seq, settled_seq, changed_seq, profile FROM charges WHERE tenant_id = $1 AND changed_seq >= $2 AND changed_seq <= $3 AND state IN ('CONFIRMED', 'OBSERVED')
 ORDER BY changed_seq
 `
 
@@ -52,6 +52,99 @@ func (q *Queries) ChargeListConfirmed(ctx context.Context, tenantID uuid.UUID, f
 			&i.SettledSeq,
 			&i.ChangedSeq,
 			&i.Profile,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const chargeListRepeated = `-- name: ChargeListRepeated :many
+SELECT n.id::uuid AS execution_id, earlier.number
+FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::text[]) AS action, unnest($3::text[]) AS inverse) n
+CROSS JOIN LATERAL (
+    SELECT x.number, x.action
+    FROM charges own JOIN charges c ON c.target_id = own.target_id JOIN executions x ON x.id = c.execution_id
+    WHERE own.execution_id = n.id AND c.state = 'CONFIRMED' AND c.changed_seq < own.created_seq AND x.action IN (n.action, n.inverse)
+    ORDER BY c.changed_seq DESC LIMIT 1
+) earlier
+WHERE earlier.action = n.action
+`
+
+type ChargeListRepeatedRow struct {
+	ExecutionID uuid.UUID
+	Number      int64
+}
+
+// ChargeListRepeated gives, for each execution whose action was the last of it and its inverse to be
+// done to its target beforehand, the execution that did so.
+func (q *Queries) ChargeListRepeated(ctx context.Context, iDs []uuid.UUID, actions []string, inverses []string) ([]ChargeListRepeatedRow, error) {
+	rows, err := q.db.Query(ctx, chargeListRepeated, iDs, actions, inverses)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChargeListRepeatedRow
+	for rows.Next() {
+		var i ChargeListRepeatedRow
+		if err := rows.Scan(&i.ExecutionID, &i.Number); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const chargeListSince = `-- name: ChargeListSince :many
+SELECT n.id::uuid AS original, later.execution_id, later.number, later.action, later.agent_id
+FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::uuid[]) AS target_id) n
+CROSS JOIN LATERAL (
+    SELECT coalesce((SELECT own.created_seq FROM charges own WHERE own.execution_id = o.id), o.first_seq) AS seq,
+        (SELECT r.target_id FROM resources r WHERE r.id = o.resource_id) AS target_id
+    FROM executions o WHERE o.id = n.id LIMIT 1
+) original
+CROSS JOIN LATERAL (
+    SELECT DISTINCT ON (x.action, x.agent_id) c.execution_id, x.number, x.action, x.agent_id
+    FROM charges c CROSS JOIN LATERAL (SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions e WHERE e.id = c.execution_id LIMIT 1) x
+    WHERE c.state = 'CONFIRMED' AND c.target_id = ANY (ARRAY[n.target_id, original.target_id]) AND c.changed_seq > original.seq
+        AND c.execution_id <> n.id
+    ORDER BY x.action, x.agent_id, c.changed_seq DESC
+) later
+ORDER BY later.number
+`
+
+type ChargeListSinceRow struct {
+	Original    uuid.UUID
+	ExecutionID uuid.UUID
+	Number      int64
+	Action      string
+	AgentID     uuid.UUID
+}
+
+// ChargeListSince gives what has been done to each execution's target since it acted or, if it never did, since it was
+// asked for: the latest of each action by each agent. The target may have been linked to another meanwhile.
+func (q *Queries) ChargeListSince(ctx context.Context, iDs []uuid.UUID, targetIds []uuid.UUID) ([]ChargeListSinceRow, error) {
+	rows, err := q.db.Query(ctx, chargeListSince, iDs, targetIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChargeListSinceRow
+	for rows.Next() {
+		var i ChargeListSinceRow
+		if err := rows.Scan(
+			&i.Original,
+			&i.ExecutionID,
+			&i.Number,
+			&i.Action,
+			&i.AgentID,
 		); err != nil {
 			return nil, err
 		}
@@ -108,7 +201,7 @@ FROM (
     ORDER BY u.changed_seq DESC LIMIT $4)
     UNION ALL
     (SELECT s.execution_id FROM charges s
-    WHERE s.tenant_id = $2 AND s.state <> 'UNRESOLVED' AND $1::text <> 'UNRESOLVED' AND ($1::text = '' OR s.state = $1)
+    WHERE s.tenant_id = $2 AND s.state NOT IN ('UNRESOLVED', 'OBSERVED') AND $1::text <> 'UNRESOLVED' AND ($1::text = '' OR s.state = $1)
         AND ($3::bigint = 0 OR s.changed_seq < $3)
         AND s.changed_seq >= coalesce((
             SELECT x.first_seq FROM executions x

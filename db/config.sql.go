@@ -75,27 +75,39 @@ func (q *Queries) ConfigAccounts(ctx context.Context, tenantID uuid.UUID) ([]Acc
 	return items, nil
 }
 
-const configApprovers = `-- name: ConfigApprovers :many
-SELECT id, approver_spaces, approver_groups FROM people
-WHERE tenant_id = $1 AND removed_at IS NULL AND 'HUMAN_APPROVER' = ANY (roles)
+const configAgents = `-- name: ConfigAgents :many
+SELECT a.id, a.name, a.groups, a.paths, a.observing_since, a.space_id, s.name AS space
+FROM agents a JOIN spaces s ON s.id = a.space_id WHERE a.tenant_id = $1 AND a.disabled_at IS NULL
 `
 
-type ConfigApproversRow struct {
+type ConfigAgentsRow struct {
 	ID             uuid.UUID
-	ApproverSpaces []uuid.UUID
-	ApproverGroups []string
+	Name           string
+	Groups         []string
+	Paths          []string
+	ObservingSince *time.Time
+	SpaceID        uuid.UUID
+	Space          string
 }
 
-func (q *Queries) ConfigApprovers(ctx context.Context, tenantID uuid.UUID) ([]ConfigApproversRow, error) {
-	rows, err := q.db.Query(ctx, configApprovers, tenantID)
+func (q *Queries) ConfigAgents(ctx context.Context, tenantID uuid.UUID) ([]ConfigAgentsRow, error) {
+	rows, err := q.db.Query(ctx, configAgents, tenantID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ConfigApproversRow
+	var items []ConfigAgentsRow
 	for rows.Next() {
-		var i ConfigApproversRow
-		if err := rows.Scan(&i.ID, &i.ApproverSpaces, &i.ApproverGroups); err != nil {
+		var i ConfigAgentsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Groups,
+			&i.Paths,
+			&i.ObservingSince,
+			&i.SpaceID,
+			&i.Space,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -126,6 +138,45 @@ func (q *Queries) ConfigBundles(ctx context.Context, tenantID uuid.UUID) ([]Conf
 	for rows.Next() {
 		var i ConfigBundlesRow
 		if err := rows.Scan(&i.SpaceID, &i.Hash, &i.Files); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const configPeople = `-- name: ConfigPeople :many
+SELECT id, 'ADMIN' = ANY (roles) AS admin, 'HUMAN_APPROVER' = ANY (roles) AS approver, approver_spaces, approver_groups FROM people
+WHERE tenant_id = $1 AND removed_at IS NULL AND roles && '{ADMIN,HUMAN_APPROVER}'
+`
+
+type ConfigPeopleRow struct {
+	ID             uuid.UUID
+	Admin          bool
+	Approver       bool
+	ApproverSpaces []uuid.UUID
+	ApproverGroups []string
+}
+
+func (q *Queries) ConfigPeople(ctx context.Context, tenantID uuid.UUID) ([]ConfigPeopleRow, error) {
+	rows, err := q.db.Query(ctx, configPeople, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ConfigPeopleRow
+	for rows.Next() {
+		var i ConfigPeopleRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Admin,
+			&i.Approver,
+			&i.ApproverSpaces,
+			&i.ApproverGroups,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -205,6 +256,49 @@ func (q *Queries) ConfigStops(ctx context.Context, tenantID uuid.UUID) ([]Config
 	return items, nil
 }
 
+const configSurges = `-- name: ConfigSurges :many
+SELECT id, tenant_id, space_id, limit_id, limit_hash, usual_max, max, seconds, reason, proposer_id, proposer, proposed_at, confirmer_id, confirmer, confirmed_at, lapses_at, ended_at, ended_by FROM surges WHERE tenant_id = $1 AND confirmed_at IS NOT NULL AND ended_at IS NULL
+`
+
+func (q *Queries) ConfigSurges(ctx context.Context, tenantID uuid.UUID) ([]Surge, error) {
+	rows, err := q.db.Query(ctx, configSurges, tenantID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Surge
+	for rows.Next() {
+		var i Surge
+		if err := rows.Scan(
+			&i.ID,
+			&i.TenantID,
+			&i.SpaceID,
+			&i.LimitID,
+			&i.LimitHash,
+			&i.UsualMax,
+			&i.Max,
+			&i.Seconds,
+			&i.Reason,
+			&i.ProposerID,
+			&i.Proposer,
+			&i.ProposedAt,
+			&i.ConfirmerID,
+			&i.Confirmer,
+			&i.ConfirmedAt,
+			&i.LapsesAt,
+			&i.EndedAt,
+			&i.EndedBy,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const configTenant = `-- name: ConfigTenant :one
 
 SELECT h.config_version, t.approval_seconds, t.send_seconds, t.act_seconds, t.report_seconds,
@@ -240,21 +334,14 @@ func (q *Queries) ConfigTenant(ctx context.Context, tenantID uuid.UUID) (ConfigT
 }
 
 const configTokens = `-- name: ConfigTokens :many
-SELECT t.id, t.expires_at, a.id AS agent_id, a.name, a.groups, a.paths, a.space_id, s.name AS space
-FROM tokens t JOIN agents a ON a.id = t.principal_id JOIN spaces s ON s.id = a.space_id
-WHERE t.tenant_id = $1 AND t.kind = 'agent' AND t.revoked_at IS NULL AND a.disabled_at IS NULL
-    AND t.expires_at > now() - interval '2 days'
+SELECT id, expires_at, principal_id FROM tokens
+WHERE tenant_id = $1 AND kind = 'agent' AND revoked_at IS NULL AND expires_at > now() - interval '2 days'
 `
 
 type ConfigTokensRow struct {
-	ID        uuid.UUID
-	ExpiresAt time.Time
-	AgentID   uuid.UUID
-	Name      string
-	Groups    []string
-	Paths     []string
-	SpaceID   uuid.UUID
-	Space     string
+	ID          uuid.UUID
+	ExpiresAt   time.Time
+	PrincipalID uuid.UUID
 }
 
 // ConfigTokens includes tokens that have lately expired, since a request made
@@ -268,16 +355,7 @@ func (q *Queries) ConfigTokens(ctx context.Context, tenantID uuid.UUID) ([]Confi
 	var items []ConfigTokensRow
 	for rows.Next() {
 		var i ConfigTokensRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.ExpiresAt,
-			&i.AgentID,
-			&i.Name,
-			&i.Groups,
-			&i.Paths,
-			&i.SpaceID,
-			&i.Space,
-		); err != nil {
+		if err := rows.Scan(&i.ID, &i.ExpiresAt, &i.PrincipalID); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -26,14 +26,15 @@ type Account struct {
 }
 
 type Agent struct {
-	ID         uuid.UUID
-	TenantID   uuid.UUID
-	SpaceID    uuid.UUID
-	Name       string
-	Groups     []string
-	Paths      []string
-	CreatedAt  time.Time
-	DisabledAt *time.Time
+	ID             uuid.UUID
+	TenantID       uuid.UUID
+	SpaceID        uuid.UUID
+	Name           string
+	Groups         []string
+	Paths          []string
+	CreatedAt      time.Time
+	DisabledAt     *time.Time
+	ObservingSince *time.Time
 }
 
 type AuditEvent struct {
@@ -204,6 +205,27 @@ type Recovery struct {
 	LastCause   string
 }
 
+type Remedy struct {
+	ID        uuid.UUID
+	TenantID  uuid.UUID
+	Kind      string
+	PersonID  uuid.UUID
+	Person    string
+	Reason    string
+	Arguments []byte
+	SpaceIds  []uuid.UUID
+	CreatedAt time.Time
+}
+
+type RemedyItem struct {
+	RemedyID    uuid.UUID
+	Number      int64
+	OriginalID  uuid.UUID
+	DueAt       *time.Time
+	ExecutionID *uuid.UUID
+	Note        string
+}
+
 type Request struct {
 	Identity    uuid.UUID
 	Fingerprint uuid.UUID
@@ -321,6 +343,27 @@ type Stop struct {
 	CreatedAt time.Time
 }
 
+type Surge struct {
+	ID          uuid.UUID
+	TenantID    uuid.UUID
+	SpaceID     uuid.UUID
+	LimitID     string
+	LimitHash   string
+	UsualMax    int32
+	Max         int32
+	Seconds     int32
+	Reason      string
+	ProposerID  uuid.UUID
+	Proposer    string
+	ProposedAt  time.Time
+	ConfirmerID *uuid.UUID
+	Confirmer   string
+	ConfirmedAt *time.Time
+	LapsesAt    time.Time
+	EndedAt     *time.Time
+	EndedBy     string
+}
+
 type Sync struct {
 	AccountID   uuid.UUID
 	Attempt     int64
@@ -345,6 +388,7 @@ type Tally struct {
 	Action   string
 	State    string
 	Rule     string
+	Would    string
 	Count    int64
 }
 

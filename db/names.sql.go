@@ -11,6 +11,7 @@ import (
 
 const nameGetMany = `-- name: NameGetMany :many
 SELECT a.id, a.name FROM agents a WHERE a.tenant_id = $1 AND a.id = ANY($2::uuid[])
+UNION ALL SELECT t.id, 'undo' FROM tenants t WHERE t.id = $1 AND t.id = ANY($2::uuid[])
 UNION ALL SELECT s.id, s.name FROM sources s WHERE s.tenant_id = $1 AND s.id = ANY($2::uuid[])
 UNION ALL SELECT p.id, p.email FROM people p WHERE p.tenant_id = $1 AND p.id = ANY($2::uuid[])
 UNION ALL SELECT n.id, n.name FROM accounts n WHERE n.tenant_id = $1 AND n.id = ANY($2::uuid[])
@@ -22,7 +23,7 @@ type NameGetManyRow struct {
 	Name string
 }
 
-// NameGetMany names whatever can hold a token or be stopped.
+// NameGetMany names whatever can hold a token or be stopped, and the undo agent, which has its tenant's id.
 func (q *Queries) NameGetMany(ctx context.Context, tenantID uuid.UUID, iDs []uuid.UUID) ([]NameGetManyRow, error) {
 	rows, err := q.db.Query(ctx, nameGetMany, tenantID, iDs)
 	if err != nil {

@@ -16,19 +16,19 @@ WITH span AS (
     FROM tally_cursors c JOIN heads h USING (tenant_id) WHERE c.tenant_id = $1
 ), met AS MATERIALIZED (
     SELECT e.number, e.created_at, e.space_id, e.agent_id, e.action, e.state, e.rule, e.target, e.reference,
-        e.state IN ('PENDING_APPROVAL', 'DISPATCH_COMMITTED', 'INDETERMINATE') AS open
+        observed_effect(e.state, e.status) AS would, e.state IN ('PENDING_APPROVAL', 'DISPATCH_COMMITTED', 'INDETERMINATE') AS open
     FROM uncounted_executions($1, $2::bigint) e
 ), keyed AS (
     INSERT INTO execution_keys (number, tenant_id, space_id, agent_id, action, state, label, reference)
     SELECT number, $1, space_id, agent_id, action, state, lower(split_part(target, '.', 1)), reference FROM met WHERE NOT open
 ), counted AS (
-    INSERT INTO tallies AS t (tenant_id, grain, bucket, space_id, agent_id, action, state, rule, count)
-    SELECT $1, g.grain, date_trunc(g.grain, m.minute, 'UTC'), m.space_id, m.agent_id, m.action, m.state, m.rule, sum(m.count)
+    INSERT INTO tallies AS t (tenant_id, grain, bucket, space_id, agent_id, action, state, rule, would, count)
+    SELECT $1, g.grain, date_trunc(g.grain, m.minute, 'UTC'), m.space_id, m.agent_id, m.action, m.state, m.rule, m.would, sum(m.count)
     FROM (
-        SELECT date_bin('1 minute', created_at, 'epoch') AS minute, space_id, agent_id, action, state, rule, count(*) AS count
-        FROM met WHERE NOT open GROUP BY 1, 2, 3, 4, 5, 6
+        SELECT date_bin('1 minute', created_at, 'epoch') AS minute, space_id, agent_id, action, state, rule, would, count(*) AS count
+        FROM met WHERE NOT open GROUP BY 1, 2, 3, 4, 5, 6, 7
     ) m CROSS JOIN (SELECT unnest('{minute,hour,day}'::text[]) AS grain) g
-    GROUP BY 2, 3, 4, 5, 6, 7, 8
+    GROUP BY 2, 3, 4, 5, 6, 7, 8, 9
     ON CONFLICT ON CONSTRAINT tallies_pkey DO UPDATE SET count = t.count + excluded.count
 )
 UPDATE tally_cursors SET
@@ -82,10 +82,10 @@ func (q *Queries) TallyLock(ctx context.Context, tenantID uuid.UUID) error {
 
 const tallySummary = `-- name: TallySummary :many
 WITH counts AS (
-    SELECT t.bucket, t.space_id, t.agent_id, t.action, t.state, t.rule, t.count
+    SELECT t.bucket, t.space_id, t.agent_id, t.action, t.state, t.rule, t.would, t.count
     FROM tallies t WHERE t.tenant_id = $7 AND t.grain = $8::text AND t.bucket >= $9::timestamptz AND t.bucket < $10::timestamptz
     UNION ALL
-    SELECT date_trunc($8::text, e.created_at, 'UTC'), e.space_id, e.agent_id, e.action, e.state, e.rule, 1
+    SELECT date_trunc($8::text, e.created_at, 'UTC'), e.space_id, e.agent_id, e.action, e.state, e.rule, observed_effect(e.state, e.status), 1
     FROM uncounted_executions($7) e WHERE e.created_at >= $9::timestamptz AND e.created_at < $10::timestamptz
 )
 SELECT (CASE WHEN 'TIME' = ANY ($1::text[]) THEN counts.bucket ELSE '0001-01-01Z' END)::timestamptz AS bucket,
@@ -93,13 +93,14 @@ SELECT (CASE WHEN 'TIME' = ANY ($1::text[]) THEN counts.bucket ELSE '0001-01-01Z
     (CASE WHEN 'ACTION' = ANY ($1::text[]) THEN counts.action ELSE '' END)::text AS action,
     (CASE WHEN 'STATE' = ANY ($1::text[]) THEN counts.state ELSE '' END)::text AS state,
     (CASE WHEN 'RULE' = ANY ($1::text[]) THEN counts.rule ELSE '' END)::text AS rule,
+    (CASE WHEN 'WOULD' = ANY ($1::text[]) THEN counts.would ELSE '' END)::text AS would,
     sum(counts.count)::bigint AS count
 FROM counts
 WHERE (coalesce(cardinality($2::uuid[]), 0) = 0 OR counts.space_id = ANY ($2::uuid[]))
     AND ($3::uuid IS NULL OR counts.agent_id = $3)
     AND ($4::text = '' OR counts.action = $4)
     AND (coalesce(cardinality($5::text[]), 0) = 0 OR counts.state = ANY ($5::text[]))
-GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 6 DESC, 2, 3, 4, 5 LIMIT $6
+GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1, 7 DESC, 2, 3, 4, 5, 6 LIMIT $6
 `
 
 type TallySummaryParams struct {
@@ -121,6 +122,7 @@ type TallySummaryRow struct {
 	Action  string
 	State   string
 	Rule    string
+	Would   string
 	Count   int64
 }
 
@@ -151,6 +153,7 @@ func (q *Queries) TallySummary(ctx context.Context, arg TallySummaryParams) ([]T
 			&i.Action,
 			&i.State,
 			&i.Rule,
+			&i.Would,
 			&i.Count,
 		); err != nil {
 			return nil, err

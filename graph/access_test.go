@@ -18,10 +18,11 @@ import (
 
 // The callers who may use a field. Each person's personal token may do what they may.
 const (
-	admins   = "admin admin-token"
-	readers  = admins + " analyst analyst-token"
-	everyone = readers + " reviewer reviewer-token"
-	andCI    = " ci"
+	admins     = "admin admin-token"
+	readers    = admins + " analyst analyst-token"
+	everyone   = readers + " reviewer reviewer-token"
+	responders = admins + " reviewer reviewer-token"
+	andCI      = " ci"
 )
 
 // matrix has a call of every root field, and who may make it. A $word is the id
@@ -116,6 +117,19 @@ var matrix = map[string]struct{ call, allowed string }{
 	"linkAccounts":       {`(account: $newAccount, to: $account) { linked }`, admins},
 	"unlinkResource":     {`(id: $resource) { id }`, admins},
 	"putIncident":        {`(input: {id: "$fresh", targets: []}) { covered }`, admins},
+	"observation":        {`(agent: $observer) { wouldDeny causes { would } }`, readers},
+	"surges":             {`{ edges { node { id } } }`, everyone},
+	"surge":              {`(id: $surge) { state usage { used max } }`, everyone},
+	"proposeSurge":       {`(input: {limit: "fleet", space: $space, max: 5000, seconds: 60, reason: "r"}) { id }`, admins},
+	"confirmSurge":       {`(id: $surge) { id }`, "reviewer"},
+	"endSurge":           {`(id: $surge) { id }`, responders},
+	"remedyPreview":      {`(kind: UNDO, filter: {agent: $agent}) { rows { ref } }`, responders},
+	"resubmit":           {`(filter: {agent: $agent}, only: [$execution], reason: "r") { id }`, responders},
+	"undo":               {`(filter: {agent: $agent}, only: [], reason: "r") { id }`, responders},
+	"remedies":           {`{ edges { node { id } } }`, everyone},
+	"remedy":             {`(id: $remedy) { progress { total } }`, everyone},
+	"remedyItems":        {`(remedy: $remedy) { edges { node { original } } }`, everyone},
+	"cancelRemedy":       {`(id: $remedy) { id }`, responders},
 	"decideApproval":     {`(id: $approval, planHash: $planHash, approve: false) { id }`, "reviewer"},
 }
 
@@ -146,7 +160,7 @@ func rootFields() iter.Seq2[string, string] {
 
 // admitted is the error that a call in the matrix gets once it is let in, if any.
 // confirmTotp comes after beginTotp, and has the wrong code.
-var admitted = map[string]string{"testAccount": "INVALID_STATE", "syncAccount": "INVALID_STATE", "confirmTotp": "INVALID_REQUEST"}
+var admitted = map[string]string{"undo": "INVALID_STATE", "testAccount": "INVALID_STATE", "syncAccount": "INVALID_STATE", "confirmTotp": "INVALID_REQUEST"}
 
 func TestEveryRootFieldNamesItsRolesAndIsInTheMatrix(t *testing.T) {
 	t.Parallel()
@@ -287,6 +301,14 @@ func fill(tenant *graphtest.Tenant, person, call string) (filled string, named b
 			id = graphtest.NewPublicKey()
 		case "$signingKey":
 			id = tenant.NewSigningKey().ID.String()
+		case "$space":
+			id = tenant.Agent.SpaceID.String()
+		case "$observer":
+			id = tenant.NewObserver().ID.String()
+		case "$surge":
+			id = tenant.NewSurge().ID.String()
+		case "$remedy":
+			id = tenant.NewRemedy().ID.String()
 		case "$planHash":
 			id = planHash
 		}

@@ -1,19 +1,16 @@
 package graph
 
-import (
-	"interlock/server/activity"
-	"interlock/server/kernel"
-)
+import "interlock/server/activity"
 
 func (r *Resolver) activity() activity.Reader {
 	return activity.Reader{Queries: r.read(), Gateway: r.Gateway}
 }
 
-// each returns a view of each execution.
-func each[View any](executions []*kernel.Execution, view func(*kernel.Execution) View) []View {
-	views := make([]View, len(executions))
-	for i, e := range executions {
-		views[i] = view(e)
+// each returns a view of each item.
+func each[Item, View any](items []Item, view func(Item) View) []View {
+	views := make([]View, len(items))
+	for i, item := range items {
+		views[i] = view(item)
 	}
 	return views
 }

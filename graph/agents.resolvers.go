@@ -6,6 +6,7 @@ import (
 	"interlock/db"
 	"interlock/graph/generated"
 	"interlock/graph/model"
+	"interlock/server/activity"
 	"interlock/server/identity"
 	"interlock/server/names"
 )
@@ -30,6 +31,10 @@ func (r *queryResolver) Agents(ctx context.Context, first int, after *string) (*
 
 func (r *queryResolver) Agent(ctx context.Context, id string) (*db.Agent, error) {
 	return result(names.Agent(ctx, r.read(), caller(ctx).TenantID, id))
+}
+
+func (r *queryResolver) Observation(ctx context.Context, agent string) (*activity.Observation, error) {
+	return r.activity().Observation(ctx, caller(ctx), agent)
 }
 
 func (r *Resolver) Agent() generated.AgentResolver { return &agentResolver{r} }

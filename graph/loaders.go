@@ -26,6 +26,8 @@ type loaders struct {
 	classifications *dataloadgen.Loader[uuid.UUID, db.ClassificationGetManyRow]
 	decidedBy       *dataloadgen.Loader[string, *policy.Bundle] // by hash
 	timelines       *dataloadgen.Loader[uuid.UUID, []activity.Step]
+	progress        *dataloadgen.Loader[uuid.UUID, db.RemedyCountManyRow]
+	surged          *dataloadgen.Loader[*db.Surge, *kernel.Usage]
 }
 
 type loadersKey struct{}
@@ -42,6 +44,8 @@ func (r *Resolver) withLoaders(ctx context.Context) context.Context {
 		classifications: byID(q.ClassificationGetMany, func(c db.ClassificationGetManyRow) uuid.UUID { return c.ID }),
 		decidedBy:       newLoader(r.activity().Bundles),
 		timelines:       newLoader(r.activity().Timelines),
+		progress:        byID(q.RemedyCountMany, func(c db.RemedyCountManyRow) uuid.UUID { return c.ID }),
+		surged:          newLoader(r.surgedLimits),
 	})
 }
 

@@ -22,10 +22,11 @@ func (r *activityCountResolver) Agent(ctx context.Context, obj *db.TallySummaryR
 }
 
 func (r *activityCountResolver) State(ctx context.Context, obj *db.TallySummaryRow) (*kernel.State, error) {
-	if obj.State == "" {
-		return nil, nil
-	}
-	return new(kernel.State(obj.State)), nil
+	return (*kernel.State)(optional(obj.State)), nil
+}
+
+func (r *activityCountResolver) Would(ctx context.Context, obj *db.TallySummaryRow) (*kernel.Effect, error) {
+	return (*kernel.Effect)(optional(obj.Would)), nil
 }
 
 func (r *queryResolver) ActivitySummary(ctx context.Context, filter activity.Filter, by []string, bucket string) ([]db.TallySummaryRow, error) {

@@ -52,6 +52,7 @@ CREATE TABLE agents (
     paths       text[] NOT NULL DEFAULT '{execute}' CHECK (paths <@ '{execute,gate}'),
     created_at  timestamptz NOT NULL DEFAULT now(),
     disabled_at timestamptz,
+    observing_since timestamptz,
     UNIQUE (tenant_id, name)
 );
 

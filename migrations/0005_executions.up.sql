@@ -47,7 +47,7 @@ CREATE TABLE charges (
     execution_id  uuid PRIMARY KEY,
     tenant_id     uuid NOT NULL,
     target_id     uuid NOT NULL,
-    state         text NOT NULL CHECK (state IN ('UNRESOLVED', 'CONFIRMED', 'NONEXECUTION')),
+    state         text NOT NULL CHECK (state IN ('UNRESOLVED', 'CONFIRMED', 'NONEXECUTION', 'OBSERVED')),
     created_at    timestamptz NOT NULL,
     confirmed_at  timestamptz,
     created_seq   bigint NOT NULL,
@@ -58,6 +58,7 @@ CREATE TABLE charges (
 -- An unresolved charge is its target's claim.
 CREATE UNIQUE INDEX claims ON charges (target_id) WHERE state = 'UNRESOLVED';
 CREATE INDEX charges_changed ON charges (tenant_id, changed_seq);
+CREATE INDEX charges_target ON charges (target_id, changed_seq) WHERE state = 'CONFIRMED';
 
 -- The provider's version of a resource, as its last verified journal gave it.
 CREATE TABLE resource_versions (

@@ -43,9 +43,14 @@ CREATE TABLE tallies (
     action    text NOT NULL,
     state     text NOT NULL,
     rule      text NOT NULL,
+    would     text NOT NULL, -- an observed execution's effect
     count     bigint NOT NULL,
-    PRIMARY KEY (tenant_id, grain, bucket, space_id, agent_id, action, state, rule)
+    PRIMARY KEY (tenant_id, grain, bucket, space_id, agent_id, action, state, rule, would)
 ) WITH (fillfactor = 80);
+
+CREATE FUNCTION observed_effect(state text, status bytea) RETURNS text LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN state = 'OBSERVED' THEN convert_from(status, 'utf8')::json #>> '{decision,effect}' ELSE '' END
+$$;
 
 -- Every execution up to number is in tallies, but for those that were unfinished when the sweep met them.
 CREATE TABLE tally_cursors (

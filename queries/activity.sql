@@ -50,7 +50,8 @@ SELECT DISTINCT ON (hash) hash, files FROM bundles WHERE tenant_id = @tenant_id 
 SELECT ARRAY(
     SELECT a.name FROM agents a WHERE a.tenant_id = @tenant_id
         AND (coalesce(cardinality(@visible_spaces::uuid[]), 0) = 0 OR a.space_id = ANY (@visible_spaces::uuid[]))
-    ORDER BY a.name LIMIT 1000
+    UNION SELECT 'undo' FROM remedies m WHERE m.tenant_id = @tenant_id AND m.kind = 'UNDO'
+    ORDER BY 1 LIMIT 1000
 )::text[] AS agents, ARRAY(
     SELECT b.hash FROM bundles b WHERE b.tenant_id = @tenant_id AND b.state = 'ACTIVE'
         AND (coalesce(cardinality(@visible_spaces::uuid[]), 0) = 0 OR b.space_id = ANY (@visible_spaces::uuid[]))

@@ -36,3 +36,10 @@ SELECT e.body FROM audit_events e WHERE e.tenant_id = @tenant_id AND e.seq IN (
     SELECT max(a.seq) FROM audit_events a WHERE a.tenant_id = @tenant_id AND a.kind = 'bundle.activated' AND a.seq <= @through
     GROUP BY convert_from(a.body, 'utf8')::json #>> '{data,space_id}'
 ) ORDER BY e.seq;
+
+-- AuditEventListSurgesInForce gives each surge whose last word was its confirmation.
+-- name: AuditEventListSurgesInForce :many
+SELECT e.body FROM audit_events e WHERE e.tenant_id = @tenant_id AND e.kind = 'surge.confirmed' AND e.seq IN (
+    SELECT max(s.seq) FROM audit_events s WHERE s.tenant_id = @tenant_id AND s.kind IN ('surge.confirmed', 'surge.ended') AND s.seq <= @through
+    GROUP BY convert_from(s.body, 'utf8')::json #>> '{data,id}'
+) ORDER BY e.seq;

@@ -56,3 +56,6 @@ UNION SELECT 'approver group', unnest(p.approver_groups) FROM people p
       AND (cardinality(p.approver_spaces) = 0 OR @space_id::uuid = ANY(p.approver_spaces))
 UNION SELECT c.resource_type, named.name FROM named JOIN accounts c ON c.id = named.account_id
 ORDER BY name;
+
+-- name: BundleListActive :many
+SELECT space_id, hash FROM bundles WHERE tenant_id = @tenant_id AND state = 'ACTIVE';

@@ -25,7 +25,7 @@ SELECT coalesce((
 ), 0)::bigint;
 
 -- name: ChargeListConfirmed :many
-SELECT * FROM charges WHERE tenant_id = @tenant_id AND changed_seq >= @first AND changed_seq <= @last AND state = 'CONFIRMED'
+SELECT * FROM charges WHERE tenant_id = @tenant_id AND changed_seq >= @first AND changed_seq <= @last AND state IN ('CONFIRMED', 'OBSERVED')
 ORDER BY changed_seq;
 
 -- ChargePage is for people. Unresolved charges come from the claims index. Given a time, the others
@@ -39,7 +39,7 @@ FROM (
     ORDER BY u.changed_seq DESC LIMIT @size)
     UNION ALL
     (SELECT s.execution_id FROM charges s
-    WHERE s.tenant_id = @tenant_id AND s.state <> 'UNRESOLVED' AND @state::text <> 'UNRESOLVED' AND (@state::text = '' OR s.state = @state)
+    WHERE s.tenant_id = @tenant_id AND s.state NOT IN ('UNRESOLVED', 'OBSERVED') AND @state::text <> 'UNRESOLVED' AND (@state::text = '' OR s.state = @state)
         AND (@before::bigint = 0 OR s.changed_seq < @before)
         AND s.changed_seq >= coalesce((
             SELECT x.first_seq FROM executions x
@@ -48,3 +48,35 @@ FROM (
     ORDER BY s.changed_seq DESC LIMIT @size)
 ) page JOIN charges c USING (execution_id) JOIN executions e ON e.id = c.execution_id
 ORDER BY c.changed_seq DESC LIMIT @size;
+
+-- ChargeListSince gives what has been done to each execution's target since it acted or, if it never did, since it was
+-- asked for: the latest of each action by each agent. The target may have been linked to another meanwhile.
+-- name: ChargeListSince :many
+SELECT n.id::uuid AS original, later.execution_id, later.number, later.action, later.agent_id
+FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@target_ids::uuid[]) AS target_id) n
+CROSS JOIN LATERAL (
+    SELECT coalesce((SELECT own.created_seq FROM charges own WHERE own.execution_id = o.id), o.first_seq) AS seq,
+        (SELECT r.target_id FROM resources r WHERE r.id = o.resource_id) AS target_id
+    FROM executions o WHERE o.id = n.id LIMIT 1
+) original
+CROSS JOIN LATERAL (
+    SELECT DISTINCT ON (x.action, x.agent_id) c.execution_id, x.number, x.action, x.agent_id
+    FROM charges c CROSS JOIN LATERAL (SELECT * FROM executions e WHERE e.id = c.execution_id LIMIT 1) x
+    WHERE c.state = 'CONFIRMED' AND c.target_id = ANY (ARRAY[n.target_id, original.target_id]) AND c.changed_seq > original.seq
+        AND c.execution_id <> n.id
+    ORDER BY x.action, x.agent_id, c.changed_seq DESC
+) later
+ORDER BY later.number;
+
+-- ChargeListRepeated gives, for each execution whose action was the last of it and its inverse to be
+-- done to its target beforehand, the execution that did so.
+-- name: ChargeListRepeated :many
+SELECT n.id::uuid AS execution_id, earlier.number
+FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@actions::text[]) AS action, unnest(@inverses::text[]) AS inverse) n
+CROSS JOIN LATERAL (
+    SELECT x.number, x.action
+    FROM charges own JOIN charges c ON c.target_id = own.target_id JOIN executions x ON x.id = c.execution_id
+    WHERE own.execution_id = n.id AND c.state = 'CONFIRMED' AND c.changed_seq < own.created_seq AND x.action IN (n.action, n.inverse)
+    ORDER BY c.changed_seq DESC LIMIT 1
+) earlier
+WHERE earlier.action = n.action;

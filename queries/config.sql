@@ -9,14 +9,19 @@ WHERE t.id = @tenant_id;
 -- ConfigTokens includes tokens that have lately expired, since a request made
 -- with one may still be held.
 -- name: ConfigTokens :many
-SELECT t.id, t.expires_at, a.id AS agent_id, a.name, a.groups, a.paths, a.space_id, s.name AS space
-FROM tokens t JOIN agents a ON a.id = t.principal_id JOIN spaces s ON s.id = a.space_id
-WHERE t.tenant_id = @tenant_id AND t.kind = 'agent' AND t.revoked_at IS NULL AND a.disabled_at IS NULL
-    AND t.expires_at > now() - interval '2 days';
+SELECT id, expires_at, principal_id FROM tokens
+WHERE tenant_id = @tenant_id AND kind = 'agent' AND revoked_at IS NULL AND expires_at > now() - interval '2 days';
 
--- name: ConfigApprovers :many
-SELECT id, approver_spaces, approver_groups FROM people
-WHERE tenant_id = @tenant_id AND removed_at IS NULL AND 'HUMAN_APPROVER' = ANY (roles);
+-- name: ConfigAgents :many
+SELECT a.id, a.name, a.groups, a.paths, a.observing_since, a.space_id, s.name AS space
+FROM agents a JOIN spaces s ON s.id = a.space_id WHERE a.tenant_id = @tenant_id AND a.disabled_at IS NULL;
+
+-- name: ConfigPeople :many
+SELECT id, 'ADMIN' = ANY (roles) AS admin, 'HUMAN_APPROVER' = ANY (roles) AS approver, approver_spaces, approver_groups FROM people
+WHERE tenant_id = @tenant_id AND removed_at IS NULL AND roles && '{ADMIN,HUMAN_APPROVER}';
+
+-- name: ConfigSurges :many
+SELECT * FROM surges WHERE tenant_id = @tenant_id AND confirmed_at IS NOT NULL AND ended_at IS NULL;
 
 -- name: ConfigAccounts :many
 SELECT * FROM accounts WHERE tenant_id = @tenant_id;

@@ -36,6 +36,9 @@ type LimitUsageResolver interface {
 	Used(ctx context.Context, obj *kernel.Usage) (int, error)
 
 	History(ctx context.Context, obj *kernel.Usage, hours int) ([]impact.Point, error)
+
+	SurgeID(ctx context.Context, obj *kernel.Usage) (*string, error)
+	SurgeUntil(ctx context.Context, obj *kernel.Usage) (*time.Time, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -648,6 +651,29 @@ func (ec *executionContext) fieldContext_LimitHeadroom_used(_ context.Context, f
 	return graphql.NewScalarFieldContext("LimitHeadroom", field, false, false, "Int")
 }
 
+func (ec *executionContext) _LimitHeadroom_max(ctx context.Context, field graphql.CollectedField, obj *kernel.Headroom) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LimitHeadroom_max(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Max(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LimitHeadroom_max(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LimitHeadroom", field, true, false, "Int")
+}
+
 func (ec *executionContext) _LimitPoint_at(ctx context.Context, field graphql.CollectedField, obj *impact.Point) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -915,6 +941,75 @@ func (ec *executionContext) fieldContext_LimitUsage_history(ctx context.Context,
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _LimitUsage_max(ctx context.Context, field graphql.CollectedField, obj *kernel.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LimitUsage_max(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Max(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LimitUsage_max(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LimitUsage", field, true, false, "Int")
+}
+
+func (ec *executionContext) _LimitUsage_surgeId(ctx context.Context, field graphql.CollectedField, obj *kernel.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LimitUsage_surgeId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.LimitUsage().SurgeID(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LimitUsage_surgeId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LimitUsage", field, true, true, "ID")
+}
+
+func (ec *executionContext) _LimitUsage_surgeUntil(ctx context.Context, field graphql.CollectedField, obj *kernel.Usage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LimitUsage_surgeUntil(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.LimitUsage().SurgeUntil(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LimitUsage_surgeUntil(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LimitUsage", field, true, true, "Time")
 }
 
 // endregion **************************** field.gotpl *****************************
@@ -1238,6 +1333,11 @@ func (ec *executionContext) _LimitHeadroom(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "max":
+			out.Values[i] = ec._LimitHeadroom_max(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -1375,6 +1475,23 @@ func (ec *executionContext) _LimitUsage(ctx context.Context, sel ast.SelectionSe
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._LimitUsage_history(ctx, field, obj)
+				})
+		case "max":
+			out.Values[i] = ec._LimitUsage_max(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "surgeId":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LimitUsage_surgeId(ctx, field, obj)
+				})
+		case "surgeUntil":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LimitUsage_surgeUntil(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -1520,6 +1637,13 @@ func (ec *executionContext) marshalNLimitUsage2ᚕinterlockᚋserverᚋkernelᚐ
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalOLimitUsage2ᚖinterlockᚋserverᚋkernelᚐUsage(ctx context.Context, sel ast.SelectionSet, v *kernel.Usage) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._LimitUsage(ctx, sel, v)
 }
 
 // endregion ***************************** type.gotpl *****************************

@@ -41,12 +41,17 @@ type ResolverRoot interface {
 	LimitUsage() LimitUsageResolver
 	Mutation() MutationResolver
 	Operation() OperationResolver
+	Origin() OriginResolver
 	PasswordLink() PasswordLinkResolver
 	Person() PersonResolver
 	Query() QueryResolver
+	Remedy() RemedyResolver
+	RemedyItem() RemedyItemResolver
+	RemedyPreview() RemedyPreviewResolver
 	SigningKey() SigningKeyResolver
 	Stop() StopResolver
 	Subscription() SubscriptionResolver
+	Surge() SurgeResolver
 	Token() TokenResolver
 	Viewer() ViewerResolver
 }
@@ -102,6 +107,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("SigningKeyFilter", ec.unmarshalInputSigningKeyFilter),
 			graphql.NewInputUnmarshaler("SingleSignOnInput", ec.unmarshalInputSingleSignOnInput),
 			graphql.NewInputUnmarshaler("SourceInput", ec.unmarshalInputSourceInput),
+			graphql.NewInputUnmarshaler("SurgeInput", ec.unmarshalInputSurgeInput),
 			graphql.NewInputUnmarshaler("TargetInput", ec.unmarshalInputTargetInput),
 			graphql.NewInputUnmarshaler("TokenFilter", ec.unmarshalInputTokenFilter),
 			graphql.NewInputUnmarshaler("WhatIfInput", ec.unmarshalInputWhatIfInput),
@@ -309,12 +315,14 @@ type AccountEdge {
   agents(first: Int! = 50, after: String): AgentConnection! @role(any: [ADMIN, ANALYST])
   "One agent, by name or id."
   agent(id: ID!): Agent! @role(any: [ADMIN, ANALYST])
+  "What an observing agent's requests would have met."
+  observation(agent: ID!): Observation! @role(any: [ADMIN, ANALYST])
 }
 
 extend type Mutation {
   "Adds an agent. Give it a token with ` + "`" + `issueToken` + "`" + `."
   createAgent(input: NewAgentInput!): Agent! @role(any: [ADMIN])
-  "Moves, regroups, disables or enables an agent."
+  "Changes an agent. ` + "`" + `observing: false` + "`" + ` starts enforcing."
   updateAgent(id: ID!, input: AgentInput!): Agent! @role(any: [ADMIN])
 }
 
@@ -342,6 +350,22 @@ type Agent @goModel(model: "interlock/db.Agent") {
   createdAt: Time!
   "When it was disabled. None of a disabled agent's tokens works."
   disabledAt: Time
+  "Since when it is in observe mode: its requests are decided, and nothing is sent, claimed or notified."
+  observingSince: Time
+}
+
+"What an agent's requests would have met since it began to observe."
+type Observation @goModel(model: "interlock/server/activity.Observation") {
+  "When it began."
+  since: Time!
+  "How many would have gone ahead."
+  wouldExecute: Int!
+  "How many would have been held for a person."
+  wouldHold: Int!
+  "How many would have been denied."
+  wouldDeny: Int!
+  "The same, by ` + "`" + `would` + "`" + ` and ` + "`" + `rule` + "`" + `, largest first."
+  causes: [ActivityCount!]!
 }
 
 "An agent to add."
@@ -354,6 +378,8 @@ input NewAgentInput @goModel(model: "interlock/server/identity.NewAgent") {
   groups: [String!]
   "Defaults to ` + "`" + `EXECUTE` + "`" + ` alone."
   paths: [Path!]
+  "Whether it starts in observe mode."
+  observing: Boolean! = false
 }
 
 "Changes to an agent. A field that is left out stays as it is, and a list is replaced whole."
@@ -366,6 +392,8 @@ input AgentInput @goModel(model: "interlock/server/identity.AgentChange") {
   paths: [Path!]
   "Whether to refuse all its tokens."
   disabled: Boolean
+  "Whether its requests are only observed."
+  observing: Boolean
 }
 
 "A page of agents."
@@ -825,6 +853,8 @@ enum ExecutionState @goModel(model: "interlock/server/kernel.State") {
   INDETERMINATE
   "Final: refused by a rule, a limit or a person, or withdrawn."
   DENIED
+  "Final: its agent was in observe mode, so it was decided and nothing was done."
+  OBSERVED
   "Final: its deadline passed or its plan no longer held, and nothing was done."
   STALE_AUTHORIZATION
   "Final: the provider took the command."
@@ -855,7 +885,7 @@ enum Attention @goModel(model: "interlock/server/kernel.Attention") {
 enum Staleness @goModel(model: "interlock/server/kernel.Staleness") {
   "The approval's deadline passed."
   DEADLINE_PASSED
-  "The agent was disabled or moved, or its token revoked."
+  "The agent was disabled, moved or put in observe mode, or its token or the person who asked was removed."
   AGENT_NOT_ENTITLED
   "A fact went stale or was withdrawn."
   FACTS_UNAVAILABLE
@@ -877,6 +907,8 @@ enum ChargeState @goModel(model: "interlock/server/kernel.ChargeState") {
   CONFIRMED
   "It was refunded."
   NONEXECUTION
+  "It would have been charged, and counts only against other observed requests."
+  OBSERVED
 }
 
 "What the rules and limits made of a plan."
@@ -1801,6 +1833,212 @@ type Rule @goModel(model: "interlock/server/policy.Rule") {
   line: Int!
 }
 `, BuiltIn: false},
+	{Name: "../schema/remedies.graphqls", Input: `extend type Query {
+  "What a remedy would take of the newest 5,000 executions that match, and why it would leave out the rest."
+  remedyPreview(kind: RemedyKind!, filter: ExecutionFilter!, "As for ` + "`" + `undo` + "`" + `." arguments: JSON): RemedyPreview!
+    @role(any: [ADMIN, HUMAN_APPROVER])
+  "Resubmissions and undos, newest first. Someone who is only an approver sees those within the spaces where they approve."
+  remedies(first: Int! = 50, after: String): RemedyConnection! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+  "One resubmission or undo."
+  remedy(id: ID!): Remedy! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+  "A remedy's items, oldest original first."
+  remedyItems(remedy: ID!, "Leave out those that were carried out." unexecuted: Boolean! = false, first: Int! = 50, after: String): RemedyItemConnection!
+    @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+}
+
+extend type Mutation {
+  """
+  Sends denied or expired Execute requests again, each as a new execution for the same agent, decided afresh.
+  It returns at once, and goes on at the accounts' send rates. The caller cannot approve what it makes.
+  """
+  resubmit(
+    filter: ExecutionFilter!
+    "The rows of the preview to take, as ` + "`" + `EB-n` + "`" + ` or by id. By default, those that are ` + "`" + `READY` + "`" + `."
+    only: [ID!]
+    reason: String!
+  ): Remedy! @role(any: [ADMIN, HUMAN_APPROVER])
+  """
+  Asks for the inverse of executed actions, as the built-in agent ` + "`" + `undo` + "`" + `, which passes stops.
+  It returns at once, and goes on at the accounts' send rates. The caller cannot approve what it makes.
+  """
+  undo(
+    "It must have an ` + "`" + `agent` + "`" + ` or a ` + "`" + `search` + "`" + `."
+    filter: ExecutionFilter!
+    "The rows of the preview to take, as ` + "`" + `EB-n` + "`" + ` or by id. By default, those that are ` + "`" + `READY` + "`" + `."
+    only: [ID!]
+    reason: String!
+    "For the inverse actions. One that is left out is the original's of that name, or else the first of its listed values."
+    arguments: JSON
+  ): Remedy! @role(any: [ADMIN, HUMAN_APPROVER])
+  "Drops a remedy's items that are still waiting."
+  cancelRemedy(id: ID!): Remedy! @role(any: [ADMIN, HUMAN_APPROVER])
+}
+
+extend type Execution {
+  "Who made it from an earlier execution, if a person did."
+  origin: Origin
+  "The execution that a person made by sending this one again."
+  resubmittedAs: ExecutionLink
+  "The execution that undid it."
+  reversedBy: ExecutionLink
+}
+
+"A way for a person to make one execution from another."
+enum RemedyKind @goModel(models: ["interlock/server/kernel.Remedy", "github.com/99designs/gqlgen/graphql.String"]) {
+  "The same request again."
+  RESUBMIT
+  "The inverse action."
+  UNDO
+}
+
+"Another execution."
+type ExecutionLink @goModel(model: "interlock/server/kernel.Deed") {
+  "Its id."
+  id: ID! @goField(name: "Execution")
+  "Its short name, such as ` + "`" + `EB-7` + "`" + `."
+  ref: String!
+}
+
+"How a person made an execution from an earlier one."
+type Origin @goModel(model: "interlock/server/kernel.Origin") {
+  "Which remedy."
+  kind: RemedyKind! @goField(name: "Remedy")
+  "The id of the remedy that it is part of."
+  remedyId: ID! @goField(name: "ID")
+  "The earlier execution."
+  original: ExecutionLink!
+  "The person, who cannot approve it."
+  by: String! @goField(forceResolver: true)
+  "Their reason."
+  reason: String!
+}
+
+"What a remedy would do."
+type RemedyPreview @goModel(model: "interlock/server/remedies.Preview") {
+  "The executions, newest first."
+  rows: [RemedyRow!]!
+  "Whether older ones match too. Reach them with the filter's ` + "`" + `until` + "`" + `."
+  more: Boolean!
+}
+
+"Whether a remedy should take an execution."
+enum RemedyStanding @goModel(model: "interlock/server/remedies.Standing") {
+  "It is taken by default."
+  READY
+  "It is taken only if it is named: its target's earlier state is unknown, or a person or its agent turned it down."
+  UNSURE
+  "It cannot be taken."
+  LEFT_OUT
+}
+
+"One execution in a preview."
+type RemedyRow {
+  "Its short name, such as ` + "`" + `EB-7` + "`" + `."
+  ref: String!
+  "When it was asked for."
+  createdAt: Time!
+  "The name of the agent that asked."
+  agent: String!
+  "Its action."
+  action: String!
+  "The name that inventory had for the target."
+  target: String!
+  "Whether the remedy should take it."
+  standing: RemedyStanding!
+  "Why, unless it is ready."
+  why: String
+  "The operation that the remedy would ask for."
+  operation: String
+  "That operation's arguments, as an object."
+  arguments: JSON
+}
+
+"A person's request to resubmit or undo some executions."
+type Remedy @goModel(model: "interlock/db.Remedy") {
+  "Its id."
+  id: ID!
+  "Which remedy."
+  kind: RemedyKind!
+  "Who asked."
+  by: String! @goField(name: "Person")
+  "Their reason."
+  reason: String!
+  "When."
+  createdAt: Time!
+  "How far it has got."
+  progress: RemedyProgress!
+}
+
+"A remedy's items, by what has become of them. The parts add up to ` + "`" + `total` + "`" + `."
+type RemedyProgress @goModel(model: "interlock/db.RemedyCountManyRow") {
+  "All of them."
+  total: Int!
+  "Not decided yet, perhaps because an account is at its send rate."
+  waiting: Int!
+  "Being sent."
+  sending: Int!
+  "Held for approval."
+  held: Int!
+  "Carried out."
+  executed: Int!
+  "Denied."
+  denied: Int!
+  "Expired, failed, or with an unknown outcome."
+  failed: Int!
+  "Refused or cancelled before a decision."
+  skipped: Int!
+}
+
+"One original in a remedy, and what came of it."
+type RemedyItem @goModel(model: "interlock/db.RemedyItemPageRow") {
+  "The original, as ` + "`" + `EB-n` + "`" + `."
+  original: String!
+  "The original's action."
+  action: String!
+  "The name that inventory had for the target."
+  target: String!
+  "Whether it is yet to be decided."
+  waiting: Boolean!
+  "The execution that it made, as ` + "`" + `EB-n` + "`" + `."
+  ref: String
+  "That execution's state."
+  state: ExecutionState @goField(forceResolver: true)
+  "Why it made none."
+  note: String
+}
+
+"A page of remedies."
+type RemedyConnection {
+  "The items, in order."
+  edges: [RemedyEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of remedies."
+type RemedyEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Remedy!
+}
+
+"A page of a remedy's items."
+type RemedyItemConnection {
+  "The items, in order."
+  edges: [RemedyItemEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of a remedy's items."
+type RemedyItemEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: RemedyItem!
+}
+`, BuiltIn: false},
 	{Name: "../schema/signin.graphqls", Input: `extend type Query {
   "The tenant's OpenID Connect provider."
   singleSignOn: SingleSignOn! @role(any: [ADMIN, ANALYST])
@@ -2126,6 +2364,8 @@ enum Dimension @goModel(model: "github.com/99designs/gqlgen/graphql.String") {
   STATE
   "The rule or limit chiefly behind its first decision."
   RULE
+  "What an observed request would have met."
+  WOULD
 }
 
 "A length of time to count in."
@@ -2150,6 +2390,8 @@ type ActivityCount @goModel(model: "interlock/db.TallySummaryRow") {
   state: ExecutionState @goField(forceResolver: true)
   "The id of a rule or limit. Null too where none accounts for the decision."
   rule: String
+  "What observed requests would have met. Null for the others."
+  would: Effect @goField(forceResolver: true)
   "How many executions."
   count: Int!
 }
@@ -2202,6 +2444,122 @@ type RefusalEdge {
   cursor: String!
   "The item."
   node: Refusal!
+}
+`, BuiltIn: false},
+	{Name: "../schema/surges.graphqls", Input: `extend type Query {
+  "Surges, newest first. Someone who is only an approver sees those of the spaces where they approve."
+  surges("Only those that are proposed or active." open: Boolean! = false, first: Int! = 50, after: String): SurgeConnection!
+    @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+  "One surge."
+  surge(id: ID!): Surge! @role(any: [ADMIN, HUMAN_APPROVER, ANALYST])
+}
+
+extend type Mutation {
+  "Asks for a higher maximum for one limit. Nothing changes unless another person confirms it within an hour."
+  proposeSurge(input: SurgeInput!): Surge! @role(any: [ADMIN])
+  "Puts another person's proposal in force."
+  confirmSurge(id: ID!): Surge! @role(any: [HUMAN_APPROVER], signedIn: true)
+  "Declines a proposal, or ends a surge early."
+  endSurge(id: ID!): Surge! @role(any: [ADMIN, HUMAN_APPROVER])
+}
+
+extend type LimitUsage {
+  "The size of each allowance now: the limit's own, or a surge's."
+  max: Int!
+  "The id of the surge that raises it."
+  surgeId: ID
+  "When that lapses."
+  surgeUntil: Time
+}
+
+extend type LimitHeadroom {
+  "The size of that allowance now: the limit's own, or a surge's."
+  max: Int!
+}
+
+extend type Decision {
+  "The ids of the limits that had room for it only because of a surge."
+  surged: [String!]!
+}
+
+"A surge to ask for."
+input SurgeInput @goModel(model: "interlock/server/surges.Proposal") {
+  "The limit's id."
+  limit: String!
+  "The space whose bundle declares it, if not the default one."
+  space: ID! = ""
+  "The higher maximum."
+  max: Int!
+  "How long it lasts from its confirmation: up to 86,400."
+  seconds: Int!
+  "Why, in up to 500 characters."
+  reason: String!
+}
+
+"Where a surge is in its life."
+enum SurgeState @goModel(model: "interlock/server/surges.State") {
+  "It waits for a second person."
+  PROPOSED
+  "It is in force."
+  ACTIVE
+  "Its time is up, or nobody confirmed it."
+  LAPSED
+  "A person declined it or ended it."
+  ENDED
+}
+
+"A higher maximum for one limit, for a while."
+type Surge @goModel(model: "interlock/db.Surge") {
+  "Its id."
+  id: ID!
+  "Where it is in its life."
+  state: SurgeState!
+  "The limit's id."
+  limit: String! @goField(name: "LimitID")
+  "The space whose bundle declares the limit."
+  space: Space!
+  "The limit as it stands now. Null if it has been edited or removed, which leaves the surge with no effect."
+  usage: LimitUsage
+  "The limit's own maximum."
+  usualMax: Int!
+  "The higher maximum."
+  max: Int!
+  "How long it lasts from its confirmation."
+  seconds: Int!
+  "Why it was proposed."
+  reason: String!
+  "Who proposed it."
+  proposedBy: String! @goField(name: "Proposer")
+  "When."
+  proposedAt: Time!
+  "Who confirmed it."
+  confirmedBy: String @goField(name: "Confirmer")
+  "When."
+  confirmedAt: Time
+  "When it lapses or, until it is confirmed, when the proposal does."
+  lapsesAt: Time!
+  "Who declined it or ended it."
+  endedBy: String
+  "When it ended or lapsed."
+  endedAt: Time
+  "The console page where it is confirmed."
+  url: String!
+}
+
+"A page of surges."
+type SurgeConnection {
+  "The items, in order."
+  edges: [SurgeEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of surges."
+type SurgeEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Surge!
 }
 `, BuiltIn: false},
 	{Name: "../schema/tenants.graphqls", Input: `extend type Query {
@@ -2645,6 +3003,8 @@ func (ec *executionContext) childFields_ActivityCount(ctx context.Context, field
 		return ec.fieldContext_ActivityCount_state(ctx, field)
 	case "rule":
 		return ec.fieldContext_ActivityCount_rule(ctx, field)
+	case "would":
+		return ec.fieldContext_ActivityCount_would(ctx, field)
 	case "count":
 		return ec.fieldContext_ActivityCount_count(ctx, field)
 	}
@@ -2667,6 +3027,8 @@ func (ec *executionContext) childFields_Agent(ctx context.Context, field graphql
 		return ec.fieldContext_Agent_createdAt(ctx, field)
 	case "disabledAt":
 		return ec.fieldContext_Agent_disabledAt(ctx, field)
+	case "observingSince":
+		return ec.fieldContext_Agent_observingSince(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Agent", field.Name)
 }
@@ -2995,6 +3357,8 @@ func (ec *executionContext) childFields_Decision(ctx context.Context, field grap
 		return ec.fieldContext_Decision_blocking(ctx, field)
 	case "notice":
 		return ec.fieldContext_Decision_notice(ctx, field)
+	case "surged":
+		return ec.fieldContext_Decision_surged(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Decision", field.Name)
 }
@@ -3083,6 +3447,12 @@ func (ec *executionContext) childFields_Execution(ctx context.Context, field gra
 		return ec.fieldContext_Execution_actionType(ctx, field)
 	case "rules":
 		return ec.fieldContext_Execution_rules(ctx, field)
+	case "origin":
+		return ec.fieldContext_Execution_origin(ctx, field)
+	case "resubmittedAs":
+		return ec.fieldContext_Execution_resubmittedAs(ctx, field)
+	case "reversedBy":
+		return ec.fieldContext_Execution_reversedBy(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Execution", field.Name)
 }
@@ -3105,6 +3475,16 @@ func (ec *executionContext) childFields_ExecutionEdge(ctx context.Context, field
 		return ec.fieldContext_ExecutionEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ExecutionEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_ExecutionLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ExecutionLink_id(ctx, field)
+	case "ref":
+		return ec.fieldContext_ExecutionLink_ref(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ExecutionLink", field.Name)
 }
 
 func (ec *executionContext) childFields_ExternalCase(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3389,6 +3769,8 @@ func (ec *executionContext) childFields_LimitHeadroom(ctx context.Context, field
 		return ec.fieldContext_LimitHeadroom_limit(ctx, field)
 	case "used":
 		return ec.fieldContext_LimitHeadroom_used(ctx, field)
+	case "max":
+		return ec.fieldContext_LimitHeadroom_max(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LimitHeadroom", field.Name)
 }
@@ -3427,6 +3809,12 @@ func (ec *executionContext) childFields_LimitUsage(ctx context.Context, field gr
 		return ec.fieldContext_LimitUsage_shares(ctx, field)
 	case "history":
 		return ec.fieldContext_LimitUsage_history(ctx, field)
+	case "max":
+		return ec.fieldContext_LimitUsage_max(ctx, field)
+	case "surgeId":
+		return ec.fieldContext_LimitUsage_surgeId(ctx, field)
+	case "surgeUntil":
+		return ec.fieldContext_LimitUsage_surgeUntil(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LimitUsage", field.Name)
 }
@@ -3459,6 +3847,22 @@ func (ec *executionContext) childFields_Need(ctx context.Context, field graphql.
 	return nil, fmt.Errorf("no field named %q was found under type Need", field.Name)
 }
 
+func (ec *executionContext) childFields_Observation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "since":
+		return ec.fieldContext_Observation_since(ctx, field)
+	case "wouldExecute":
+		return ec.fieldContext_Observation_wouldExecute(ctx, field)
+	case "wouldHold":
+		return ec.fieldContext_Observation_wouldHold(ctx, field)
+	case "wouldDeny":
+		return ec.fieldContext_Observation_wouldDeny(ctx, field)
+	case "causes":
+		return ec.fieldContext_Observation_causes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Observation", field.Name)
+}
+
 func (ec *executionContext) childFields_Operation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -3475,6 +3879,22 @@ func (ec *executionContext) childFields_Operation(ctx context.Context, field gra
 		return ec.fieldContext_Operation_signalSources(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Operation", field.Name)
+}
+
+func (ec *executionContext) childFields_Origin(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Origin_kind(ctx, field)
+	case "remedyId":
+		return ec.fieldContext_Origin_remedyId(ctx, field)
+	case "original":
+		return ec.fieldContext_Origin_original(ctx, field)
+	case "by":
+		return ec.fieldContext_Origin_by(ctx, field)
+	case "reason":
+		return ec.fieldContext_Origin_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Origin", field.Name)
 }
 
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3633,6 +4053,140 @@ func (ec *executionContext) childFields_RefusalEdge(ctx context.Context, field g
 		return ec.fieldContext_RefusalEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RefusalEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_Remedy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Remedy_id(ctx, field)
+	case "kind":
+		return ec.fieldContext_Remedy_kind(ctx, field)
+	case "by":
+		return ec.fieldContext_Remedy_by(ctx, field)
+	case "reason":
+		return ec.fieldContext_Remedy_reason(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Remedy_createdAt(ctx, field)
+	case "progress":
+		return ec.fieldContext_Remedy_progress(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Remedy", field.Name)
+}
+
+func (ec *executionContext) childFields_RemedyConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_RemedyConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_RemedyConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemedyConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_RemedyEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_RemedyEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_RemedyEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemedyEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_RemedyItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "original":
+		return ec.fieldContext_RemedyItem_original(ctx, field)
+	case "action":
+		return ec.fieldContext_RemedyItem_action(ctx, field)
+	case "target":
+		return ec.fieldContext_RemedyItem_target(ctx, field)
+	case "waiting":
+		return ec.fieldContext_RemedyItem_waiting(ctx, field)
+	case "ref":
+		return ec.fieldContext_RemedyItem_ref(ctx, field)
+	case "state":
+		return ec.fieldContext_RemedyItem_state(ctx, field)
+	case "note":
+		return ec.fieldContext_RemedyItem_note(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemedyItem", field.Name)
+}
+
+func (ec *executionContext) childFields_RemedyItemConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_RemedyItemConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_RemedyItemConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemedyItemConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_RemedyItemEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_RemedyItemEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_RemedyItemEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemedyItemEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_RemedyPreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rows":
+		return ec.fieldContext_RemedyPreview_rows(ctx, field)
+	case "more":
+		return ec.fieldContext_RemedyPreview_more(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemedyPreview", field.Name)
+}
+
+func (ec *executionContext) childFields_RemedyProgress(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "total":
+		return ec.fieldContext_RemedyProgress_total(ctx, field)
+	case "waiting":
+		return ec.fieldContext_RemedyProgress_waiting(ctx, field)
+	case "sending":
+		return ec.fieldContext_RemedyProgress_sending(ctx, field)
+	case "held":
+		return ec.fieldContext_RemedyProgress_held(ctx, field)
+	case "executed":
+		return ec.fieldContext_RemedyProgress_executed(ctx, field)
+	case "denied":
+		return ec.fieldContext_RemedyProgress_denied(ctx, field)
+	case "failed":
+		return ec.fieldContext_RemedyProgress_failed(ctx, field)
+	case "skipped":
+		return ec.fieldContext_RemedyProgress_skipped(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemedyProgress", field.Name)
+}
+
+func (ec *executionContext) childFields_RemedyRow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "ref":
+		return ec.fieldContext_RemedyRow_ref(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_RemedyRow_createdAt(ctx, field)
+	case "agent":
+		return ec.fieldContext_RemedyRow_agent(ctx, field)
+	case "action":
+		return ec.fieldContext_RemedyRow_action(ctx, field)
+	case "target":
+		return ec.fieldContext_RemedyRow_target(ctx, field)
+	case "standing":
+		return ec.fieldContext_RemedyRow_standing(ctx, field)
+	case "why":
+		return ec.fieldContext_RemedyRow_why(ctx, field)
+	case "operation":
+		return ec.fieldContext_RemedyRow_operation(ctx, field)
+	case "arguments":
+		return ec.fieldContext_RemedyRow_arguments(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemedyRow", field.Name)
 }
 
 func (ec *executionContext) childFields_Requester(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3955,6 +4509,66 @@ func (ec *executionContext) childFields_StopEdge(ctx context.Context, field grap
 		return ec.fieldContext_StopEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type StopEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_Surge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Surge_id(ctx, field)
+	case "state":
+		return ec.fieldContext_Surge_state(ctx, field)
+	case "limit":
+		return ec.fieldContext_Surge_limit(ctx, field)
+	case "space":
+		return ec.fieldContext_Surge_space(ctx, field)
+	case "usage":
+		return ec.fieldContext_Surge_usage(ctx, field)
+	case "usualMax":
+		return ec.fieldContext_Surge_usualMax(ctx, field)
+	case "max":
+		return ec.fieldContext_Surge_max(ctx, field)
+	case "seconds":
+		return ec.fieldContext_Surge_seconds(ctx, field)
+	case "reason":
+		return ec.fieldContext_Surge_reason(ctx, field)
+	case "proposedBy":
+		return ec.fieldContext_Surge_proposedBy(ctx, field)
+	case "proposedAt":
+		return ec.fieldContext_Surge_proposedAt(ctx, field)
+	case "confirmedBy":
+		return ec.fieldContext_Surge_confirmedBy(ctx, field)
+	case "confirmedAt":
+		return ec.fieldContext_Surge_confirmedAt(ctx, field)
+	case "lapsesAt":
+		return ec.fieldContext_Surge_lapsesAt(ctx, field)
+	case "endedBy":
+		return ec.fieldContext_Surge_endedBy(ctx, field)
+	case "endedAt":
+		return ec.fieldContext_Surge_endedAt(ctx, field)
+	case "url":
+		return ec.fieldContext_Surge_url(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Surge", field.Name)
+}
+
+func (ec *executionContext) childFields_SurgeConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_SurgeConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SurgeConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SurgeConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SurgeEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SurgeEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SurgeEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SurgeEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -24,6 +24,8 @@ type ActivityCountResolver interface {
 	Agent(ctx context.Context, obj *db.TallySummaryRow) (*string, error)
 
 	State(ctx context.Context, obj *db.TallySummaryRow) (*kernel.State, error)
+
+	Would(ctx context.Context, obj *db.TallySummaryRow) (*kernel.Effect, error)
 }
 type SubscriptionResolver interface {
 	Changes(ctx context.Context) (<-chan int, error)
@@ -165,6 +167,29 @@ func (ec *executionContext) _ActivityCount_rule(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_ActivityCount_rule(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ActivityCount", field, false, false, "String")
+}
+
+func (ec *executionContext) _ActivityCount_would(ctx context.Context, field graphql.CollectedField, obj *db.TallySummaryRow) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ActivityCount_would(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.ActivityCount().Would(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *kernel.Effect) graphql.Marshaler {
+			return ec.marshalOEffect2ᚖinterlockᚋserverᚋkernelᚐEffect(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ActivityCount_would(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ActivityCount", field, true, true, "Effect")
 }
 
 func (ec *executionContext) _ActivityCount_count(ctx context.Context, field graphql.CollectedField, obj *db.TallySummaryRow) (ret graphql.Marshaler) {
@@ -743,6 +768,12 @@ func (ec *executionContext) _ActivityCount(ctx context.Context, sel ast.Selectio
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "would":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ActivityCount_would(ctx, field, obj)
+				})
 		case "count":
 			out.Values[i] = ec._ActivityCount_count(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -27,7 +27,8 @@ const (
 
 // Bundle lets workstations be isolated, holds servers and denies domain controllers.
 var Bundle = policy.Files{
-	"bundle.yaml": "operations:\n  endpoint.isolate: { action: endpoint.isolate, account: endpoints }\n",
+	"bundle.yaml": "operations:\n  endpoint.isolate: { action: endpoint.isolate, account: endpoints }\n" +
+		"limits:\n  - { id: fleet, actions: [endpoint.isolate], scope: tenant, window: 15m, max: 1000 }\n",
 	"rules.cedar": `@id("isolate") permit (principal, action == Action::"endpoint.isolate", resource);
 @id("controllers") forbid (principal, action == Action::"endpoint.isolate", resource) when { resource.role == "domain_controller" };
 @id("servers") @approval("1") forbid (principal, action == Action::"endpoint.isolate", resource) when { resource.role == "server" };

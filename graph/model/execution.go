@@ -27,6 +27,7 @@ type Execution struct {
 	Compromise               policy.Compromise
 	Claims                   *kernel.Claims
 	ExternalCase             *kernel.Case
+	Origin                   *kernel.Origin
 }
 
 // NewExecution returns the schema's view of an execution.
@@ -37,7 +38,7 @@ func NewExecution(e *kernel.Execution) Execution {
 		Operation: request.Operation, Action: plan.Action, Arguments: request.Arguments, Path: plan.Path,
 		Target: plan.Facts.Resource.Name, Reference: request.Label(), RunID: request.RunID,
 		PlanHash: e.PlanHash, BundleHash: plan.Bundle, Agent: plan.Agent, Facts: plan.Facts, Compromise: plan.Compromise,
-		ExternalCase: request.Case,
+		ExternalCase: request.Case, Origin: plan.Origin,
 	}
 	if view.Arguments == nil {
 		view.Arguments = map[string]any{}

@@ -48,7 +48,7 @@ func sort(r *vendorapi.Response, host string) execute.Result {
 	switch {
 	case r.Status >= http.StatusInternalServerError || r.Decode(&answer) != nil:
 	case slices.Contains(answer.Resources, accepted{host}):
-		return vendorapi.Done(execute.Answer{Effect: kernel.Pending})
+		return vendorapi.Done(execute.Answer{Effect: kernel.Pending, Changed: true})
 	case len(answer.Errors) == 0:
 	case answer.Errors[0].Code == http.StatusConflict:
 		return vendorapi.Done(execute.Answer{Effect: kernel.Pending, Already: true, Detail: "Falcon said: " + answer.Errors[0].Message})

@@ -44,24 +44,28 @@ func (c *Connector) Send(ctx context.Context, command protocol.Command) execute.
 	id := command.ResourceProviderID
 	switch command.Action {
 	case "identity.revoke_sessions":
-		return c.act(ctx, vendorapi.Request{Method: http.MethodPost, Path: []string{"v1.0", "users", id, "revokeSignInSessions"}}, revokePermission, false)
+		return c.act(ctx, vendorapi.Request{Method: http.MethodPost, Path: []string{"v1.0", "users", id, "revokeSignInSessions"}}, revokePermission, execute.Answer{})
 	case "identity.disable", "identity.enable":
 		enable := command.Action == "identity.enable"
 		glance, cancel := context.WithTimeout(ctx, glanceTimeout)
 		defer cancel()
 		before, err := c.user(glance, id)
-		already := err == nil && before.Enabled != nil && *before.Enabled == enable
+		var known execute.Answer
+		if err == nil && before.Enabled != nil {
+			known.Already, known.Changed = *before.Enabled == enable, *before.Enabled != enable
+		}
 		request := vendorapi.Request{Method: http.MethodPatch, Path: []string{"v1.0", "users", id}, Body: map[string]bool{"accountEnabled": enable}}
-		return c.act(ctx, request, enablePermission+", and a higher directory role if the user is an administrator", already)
+		return c.act(ctx, request, enablePermission+", and a higher directory role if the user is an administrator", known)
 	default:
 		return vendorapi.Unsupported(command)
 	}
 }
 
-func (c *Connector) act(ctx context.Context, request vendorapi.Request, permission string, already bool) execute.Result {
+func (c *Connector) act(ctx context.Context, request vendorapi.Request, permission string, done execute.Answer) execute.Result {
+	done.Effect = kernel.Finished
 	return c.api.Act(ctx, request, func(r *vendorapi.Response) execute.Result {
 		if r.IsSuccess() {
-			return vendorapi.Done(execute.Answer{Effect: kernel.Finished, Already: already})
+			return vendorapi.Done(done)
 		}
 		return r.Failure(permission)
 	})

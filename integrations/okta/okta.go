@@ -80,7 +80,7 @@ func (c *Connector) Send(ctx context.Context, command protocol.Command) execute.
 	}
 	return c.api.Act(ctx, request, func(r *vendorapi.Response) execute.Result {
 		if r.IsSuccess() {
-			return vendorapi.Done(execute.Answer{Effect: kernel.Finished})
+			return vendorapi.Done(execute.Answer{Effect: kernel.Finished, Changed: changes})
 		}
 		if changes && r.Status == http.StatusBadRequest {
 			// Okta answers alike for a user already there, and for one who is locked out or staged.

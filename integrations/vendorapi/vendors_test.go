@@ -199,7 +199,11 @@ func TestManyEffectsAreFollowedInOneCall(t *testing.T) {
 
 func TestATargetAlreadyInThatStateIsNoted(t *testing.T) {
 	forEachVendor(t, func(s *site) {
-		s.want(s.send(command(s.Restrict, "a")), "EXECUTED", 1, 1)
+		first := s.send(command(s.Restrict, "a"))
+		// Defender takes a command whatever state the machine is in.
+		if s.want(first, "EXECUTED", 1, 1); first.Answer.Changed == (s.Connector == "defender") {
+			s.Errorf("known to have changed the target: %t", first.Answer.Changed)
+		}
 		s.want(s.send(command(s.Restrict, "a")), "ALREADY", 2, map[bool]int{true: 2, false: 1}[s.Connector == "entra"])
 	})
 }

@@ -1,4 +1,4 @@
-// Package activity reads executions and approvals for people. It writes
+// Package activity reads executions, approvals and surges for people. It writes
 // nothing itself: it has the sequencer apply any deadline that it finds passed.
 package activity
 
@@ -98,8 +98,8 @@ func (r Reader) list(ctx context.Context, by identity.Principal, params db.Activ
 	return r.search(ctx, by, params)
 }
 
-// visibleSpaces returns the spaces whose executions someone sees. None means all.
-func (r Reader) visibleSpaces(ctx context.Context, by identity.Principal) ([]uuid.UUID, error) {
+// VisibleSpaces returns the spaces whose executions someone sees. None means all.
+func (r Reader) VisibleSpaces(ctx context.Context, by identity.Principal) ([]uuid.UUID, error) {
 	if by.Has(identity.Admin) || by.Has(identity.Analyst) {
 		return nil, nil
 	}
@@ -109,7 +109,7 @@ func (r Reader) visibleSpaces(ctx context.Context, by identity.Principal) ([]uui
 
 func (r Reader) fetch(ctx context.Context, by identity.Principal, params db.ActivityPageParams) (_ []*kernel.Execution, err error) {
 	params.TenantID = by.TenantID
-	if params.VisibleSpaces, err = r.visibleSpaces(ctx, by); err != nil {
+	if params.VisibleSpaces, err = r.VisibleSpaces(ctx, by); err != nil {
 		return nil, err
 	}
 	rows, err := r.Queries.ActivityPage(ctx, params)

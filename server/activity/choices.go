@@ -18,7 +18,7 @@ type Choices struct {
 
 // Choices returns the agents, and the active bundles' actions, of the spaces that someone sees.
 func (r Reader) Choices(ctx context.Context, by identity.Principal) (Choices, error) {
-	spaces, err := r.visibleSpaces(ctx, by)
+	spaces, err := r.VisibleSpaces(ctx, by)
 	if err != nil {
 		return Choices{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"interlock/server/identity"
 	"interlock/server/kernel"
 	"interlock/server/names"
+	"interlock/server/policy"
 	"interlock/server/wire"
 )
 
@@ -83,6 +84,9 @@ func (r Reader) spaceID(ctx context.Context, by identity.Principal, ref string) 
 }
 
 func (r Reader) agentID(ctx context.Context, by identity.Principal, ref string) (id *uuid.UUID, err error) {
+	if ref == policy.UndoAgent || ref == by.TenantID.String() {
+		return &by.TenantID, nil
+	}
 	if ref != "" {
 		var agent db.Agent
 		agent, err = names.Agent(ctx, r.Queries, by.TenantID, ref)

@@ -90,7 +90,7 @@ func (r Reader) finder(ctx context.Context, by identity.Principal, p *db.Activit
 
 // spacesAsked narrows the spaces that someone sees to the one that they asked for. None means all.
 func (r Reader) spacesAsked(ctx context.Context, by identity.Principal, asked *uuid.UUID) ([]uuid.UUID, error) {
-	visible, err := r.visibleSpaces(ctx, by)
+	visible, err := r.VisibleSpaces(ctx, by)
 	switch {
 	case asked == nil:
 		return visible, err

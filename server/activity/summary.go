@@ -24,8 +24,8 @@ const (
 
 var buckets = map[string]time.Duration{"MINUTE": time.Minute, "HOUR": time.Hour, "DAY": 24 * time.Hour}
 
-// Summary counts executions by the dimensions in by: TIME, AGENT, ACTION, STATE
-// and RULE. The filter's range is widened to whole buckets, in UTC.
+// Summary counts executions by the dimensions in by: TIME, AGENT, ACTION, STATE,
+// RULE and WOULD. The filter's range is widened to whole buckets, in UTC.
 func (r Reader) Summary(ctx context.Context, by identity.Principal, f Filter, dimensions []string, bucket string) (_ []db.TallySummaryRow, err error) {
 	width := buckets[bucket]
 	until := cmp.Or(f.Until, new(time.Now())).Add(width - 1).Truncate(width)

@@ -9,7 +9,7 @@ import (
 
 // Waiting counts the pending approvals, and the executions that need attention.
 func (r Reader) Waiting(ctx context.Context, by identity.Principal) (db.ActivityCountWaitingRow, error) {
-	spaces, err := r.visibleSpaces(ctx, by)
+	spaces, err := r.VisibleSpaces(ctx, by)
 	if err != nil {
 		return db.ActivityCountWaitingRow{}, err
 	}

@@ -57,8 +57,9 @@ func (h *Header) seq(nth int64) int64 {
 // Opening is one piece of the state from which a range starts. One field is set.
 type Opening struct {
 	Bundle    *Activation       `json:"bundle,omitzero"`    // active
-	Charge    *kernel.Charge    `json:"charge,omitzero"`    // confirmed, within the longest window; oldest first
+	Charge    *kernel.Charge    `json:"charge,omitzero"`    // confirmed or observed, within the longest window; oldest first
 	Execution *kernel.Execution `json:"execution,omitzero"` // not closed; it implies its unresolved charge and claim
+	Surge     *kernel.Surge     `json:"surge,omitzero"`     // in force
 }
 
 type sealLine struct {

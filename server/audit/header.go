@@ -74,13 +74,15 @@ func readOpening(line []byte) (o Opening, err error) {
 		return o, o.Bundle.Check()
 	case err == nil && o.Charge != nil && o.Charge.Profile != nil:
 		return o, nil
+	case err == nil && o.Surge != nil:
+		return o, o.Surge.Check()
 	case err == nil && o.Execution != nil:
 		if err := o.Execution.Check(); err != nil {
 			return o, fmt.Errorf("an execution in the opening state: %w", err)
 		}
 		return o, nil
 	default:
-		return o, errors.New("expected a bundle, a charge, an execution or the seal")
+		return o, errors.New("expected a bundle, a charge, a surge, an execution or the seal")
 	}
 }
 

@@ -17,6 +17,8 @@ type Kind string
 const (
 	BundleActivated Kind = "bundle.activated" // an Activation
 	RequestRefused  Kind = "request.refused"  // a kernel.Refusal
+	SurgeConfirmed  Kind = "surge.confirmed"  // a kernel.Surge
+	SurgeEnded      Kind = "surge.ended"      // a kernel.Surge, which may never have been confirmed
 )
 
 // ExecutionPrefix begins the kind of each of the kernel's steps.
@@ -26,7 +28,7 @@ const ExecutionPrefix = "execution."
 // can do without most, since a decision's event holds the agent, the facts and
 // the settings that it used.
 func (k Kind) Informational() bool {
-	return k != BundleActivated && k != RequestRefused && !strings.HasPrefix(string(k), ExecutionPrefix)
+	return k != BundleActivated && k != RequestRefused && k != SurgeConfirmed && k != SurgeEnded && !strings.HasPrefix(string(k), ExecutionPrefix)
 }
 
 // Activation is the data of a BundleActivated event. It carries the files, so

@@ -8,6 +8,7 @@ import (
 
 	"interlock/db"
 	"interlock/server/audit"
+	"interlock/server/kernel"
 	"interlock/server/policy"
 	"interlock/server/sequencer"
 )
@@ -24,7 +25,7 @@ func (x *Export) writeOpening(ctx context.Context, w *audit.Writer) error {
 	if x.First == 1 {
 		return nil
 	}
-	for _, write := range []func(context.Context, *audit.Writer, int64) error{x.writeBundles, x.writeCharges, x.writeExecutions} {
+	for _, write := range []func(context.Context, *audit.Writer, int64) error{x.writeBundles, x.writeSurges, x.writeCharges, x.writeExecutions} {
 		if err := write(ctx, w, x.First-1); err != nil {
 			return err
 		}
@@ -34,19 +35,23 @@ func (x *Export) writeOpening(ctx context.Context, w *audit.Writer) error {
 
 func (x *Export) writeBundles(ctx context.Context, w *audit.Writer, asOf int64) error {
 	bodies, err := x.log.reads.AuditEventListActivationsInForce(ctx, x.tenant, asOf)
-	if err != nil {
-		return err
-	}
-	for _, body := range bodies {
-		var event audit.Event[audit.Activation]
-		if err := json.Unmarshal(body, &event); err != nil {
-			return err
+	return writeEach(w, bodies, err, func(a *audit.Activation) audit.Opening { return audit.Opening{Bundle: a} })
+}
+
+func (x *Export) writeSurges(ctx context.Context, w *audit.Writer, asOf int64) error {
+	bodies, err := x.log.reads.AuditEventListSurgesInForce(ctx, x.tenant, asOf)
+	return writeEach(w, bodies, err, func(s *kernel.Surge) audit.Opening { return audit.Opening{Surge: s} })
+}
+
+// writeEach opens with the data of each event that a query gave.
+func writeEach[Data any](w *audit.Writer, bodies [][]byte, err error, opening func(*Data) audit.Opening) error {
+	for i := 0; err == nil && i < len(bodies); i++ {
+		var event audit.Event[Data]
+		if err = json.Unmarshal(bodies[i], &event); err == nil {
+			err = w.Opening(opening(&event.Data))
 		}
-		if err := w.Opening(audit.Opening{Bundle: &event.Data}); err != nil {
-			return err
-		}
 	}
-	return nil
+	return err
 }
 
 // writeCharges relies on a confirmed charge never changing again.

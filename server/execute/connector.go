@@ -55,6 +55,7 @@ type Answer struct {
 	Outcome kernel.Outcome // Done, TargetNotFound or Refused
 	Effect  kernel.Progress
 	Already bool   // the target was in that state before
+	Changed bool   // it is certain that it was not
 	Ticket  string // the vendor's id for the work, if it gives one
 	Detail  string // for people; never a secret
 }
@@ -77,7 +78,7 @@ func (r *Result) proof(witness kernel.Witness) (kernel.Finding, bool) {
 	case a != nil:
 		return kernel.Finding{
 			Witness: witness, Tier: kernel.ProviderVerified, Outcome: a.Outcome,
-			Effect: a.Effect, Already: a.Already, Ticket: wire.Storable(a.Ticket), Note: wire.Storable(a.Detail),
+			Effect: a.Effect, Already: a.Already, Changed: a.Changed, Ticket: wire.Storable(a.Ticket), Note: wire.Storable(a.Detail),
 		}, true
 	default:
 		return kernel.Finding{}, false

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/google/uuid"
 
@@ -28,13 +27,7 @@ func (g *Gateway) SendQueued(ctx context.Context) error {
 		if closed[next.AccountID] = err != nil; !fault.Is(err, fault.Busy) {
 			failures = append(failures, err)
 		}
-		if r.Duty != nil {
-			g.settling.Go(func() {
-				if _, err := g.send(ctx, r); err != nil {
-					slog.ErrorContext(ctx, "an outcome was not recorded", "execution", r.Ref(), "tenant", next.TenantID, "error", err)
-				}
-			})
-		}
+		g.sendAside(ctx, r)
 	}
 	return errors.Join(failures...)
 }

@@ -30,6 +30,18 @@ func (g *Gateway) send(ctx context.Context, r sequencer.Result) (sequencer.Resul
 	return settled, err
 }
 
+// sendAside makes the send, if the result has one, that no caller waits for.
+func (g *Gateway) sendAside(ctx context.Context, r sequencer.Result) {
+	if r.Duty == nil {
+		return
+	}
+	g.settling.Go(func() {
+		if _, err := g.send(ctx, r); err != nil {
+			slog.ErrorContext(ctx, "an outcome was not recorded", "execution", r.Ref(), "tenant", r.Plan.TenantID, "error", err)
+		}
+	})
+}
+
 func (g *Gateway) deliver(ctx context.Context, r sequencer.Result) kernel.Finding {
 	connector, connectorErr := g.connectors.Open(r.Duty.Account)
 	command, commandErr := r.Command()

@@ -28,6 +28,15 @@ type View struct {
 	Checkpoint *Checkpoint     `json:"checkpoint,omitzero"`
 	Tier       kernel.Tier     `json:"tier,omitzero"`
 	Effect     kernel.Progress `json:"effect,omitzero"`
+
+	Observed      *Observation `json:"observed,omitzero"`
+	ResubmittedAs *uuid.UUID   `json:"resubmitted_as,omitzero"`
+	ReversedBy    *uuid.UUID   `json:"reversed_by,omitzero"`
+}
+
+// Observation is what an observed request would have met.
+type Observation struct {
+	Effect kernel.Effect `json:"effect"`
 }
 
 // View returns what an execution's agent may see of it.
@@ -36,7 +45,15 @@ func (g *Gateway) View(e *kernel.Execution) *View {
 	if a := e.Approval; a != nil {
 		v.ApprovalID, v.ApprovalState = &a.ID, &a.State
 	}
+	if e.ResubmittedAs != nil {
+		v.ResubmittedAs = &e.ResubmittedAs.Execution
+	}
+	if e.ReversedBy != nil {
+		v.ReversedBy = &e.ReversedBy.Execution
+	}
 	switch {
+	case e.State == kernel.Observed:
+		v.Observed = &Observation{Effect: e.Decision.Effect}
 	case e.State == kernel.PendingApproval:
 		v.ApprovalURL = g.publicURL + "/approvals/" + e.Approval.ID.String()
 		v.ApprovalExpiresAt, v.Continuation = e.Approval.ExpiresAt, g.continuation(e)

@@ -1,11 +1,14 @@
 package identity
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"interlock/db"
 	"interlock/server/audit"
+	"interlock/server/fault"
 	"interlock/server/names"
 	"interlock/server/policy"
 	"interlock/server/sequencer"
@@ -13,18 +16,20 @@ import (
 
 // NewAgent describes an agent to add.
 type NewAgent struct {
-	Name   string
-	Space  string // by name or id; empty means the default space
-	Groups []string
-	Paths  []policy.Path // nil means execute alone
+	Name      string
+	Space     string // by name or id; empty means the default space
+	Groups    []string
+	Paths     []policy.Path // nil means execute alone
+	Observing bool
 }
 
 // AgentChange holds what to change. A nil field stays as it is.
 type AgentChange struct {
-	Space    *string
-	Groups   []string
-	Paths    []policy.Path
-	Disabled *bool // none of a disabled agent's tokens works
+	Space     *string
+	Groups    []string
+	Paths     []policy.Path
+	Disabled  *bool // none of a disabled agent's tokens works
+	Observing *bool // an observing agent's requests are decided, and nothing more
 }
 
 // CreateAgent adds an agent, which has no token yet.
@@ -32,14 +37,17 @@ func CreateAgent(ctx context.Context, d sequencer.Database, by Principal, in New
 	if err := names.Check("name", in.Name); err != nil {
 		return agent, err
 	}
+	if strings.EqualFold(in.Name, policy.UndoAgent) {
+		return agent, fault.Invalid("name", "%q is the built-in agent that undoes executions; choose another", policy.UndoAgent)
+	}
 	err = sequencer.Change(ctx, d, by.TenantID, func(q *db.Queries, now time.Time) (audit.Entry, error) {
 		blank := db.Agent{TenantID: by.TenantID, Groups: []string{}, Paths: []string{string(policy.PathExecute)}}
-		a, err := AgentChange{Space: &in.Space, Groups: in.Groups, Paths: in.Paths}.apply(ctx, q, blank, now)
+		a, err := AgentChange{Space: &in.Space, Groups: in.Groups, Paths: in.Paths, Observing: &in.Observing}.apply(ctx, q, blank, now)
 		if err != nil {
 			return audit.Entry{}, err
 		}
 		agent, err = q.AgentCreate(ctx, db.AgentCreateParams{
-			ID: names.NewID(), TenantID: by.TenantID, SpaceID: a.SpaceID, Name: in.Name, Groups: a.Groups, Paths: a.Paths,
+			ID: names.NewID(), TenantID: by.TenantID, SpaceID: a.SpaceID, Name: in.Name, Groups: a.Groups, Paths: a.Paths, ObservingSince: a.ObservingSince,
 		})
 		return by.Did(AgentCreated, describeAgent(agent)), names.Taken(err, "name", "agent", in.Name)
 	})
@@ -58,7 +66,7 @@ func UpdateAgent(ctx context.Context, d sequencer.Database, by Principal, ref st
 			return audit.Entry{}, err
 		}
 		agent, err = q.AgentUpdate(ctx, db.AgentUpdateParams{
-			TenantID: a.TenantID, ID: a.ID, SpaceID: a.SpaceID, Groups: a.Groups, Paths: a.Paths, DisabledAt: a.DisabledAt,
+			TenantID: a.TenantID, ID: a.ID, SpaceID: a.SpaceID, Groups: a.Groups, Paths: a.Paths, DisabledAt: a.DisabledAt, ObservingSince: a.ObservingSince,
 		})
 		return by.Did(AgentUpdated, Revision[agentEvent]{describeAgent(before), describeAgent(agent)}), err
 	})
@@ -83,12 +91,18 @@ func (c AgentChange) apply(ctx context.Context, q *db.Queries, a db.Agent, now t
 			return a, err
 		}
 	}
-	switch {
-	case c.Disabled == nil:
-	case !*c.Disabled:
-		a.DisabledAt = nil
-	case a.DisabledAt == nil:
-		a.DisabledAt = &now
-	}
+	a.DisabledAt, a.ObservingSince = switched(a.DisabledAt, c.Disabled, now), switched(a.ObservingSince, c.Observing, now)
 	return a, nil
+}
+
+// switched returns since when a setting is on, after it is turned on, turned off or left alone.
+func switched(since *time.Time, on *bool, now time.Time) *time.Time {
+	switch {
+	case on == nil:
+		return since
+	case *on:
+		return cmp.Or(since, &now)
+	default:
+		return nil
+	}
 }

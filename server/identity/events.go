@@ -44,16 +44,17 @@ func describePerson(p db.Person) personEvent {
 }
 
 type agentEvent struct {
-	ID       uuid.UUID `json:"id"`
-	Name     string    `json:"name"`
-	SpaceID  uuid.UUID `json:"space_id"`
-	Groups   []string  `json:"groups"`
-	Paths    []string  `json:"paths"`
-	Disabled bool      `json:"disabled"`
+	ID        uuid.UUID `json:"id"`
+	Name      string    `json:"name"`
+	SpaceID   uuid.UUID `json:"space_id"`
+	Groups    []string  `json:"groups"`
+	Paths     []string  `json:"paths"`
+	Disabled  bool      `json:"disabled"`
+	Observing bool      `json:"observing"`
 }
 
 func describeAgent(a db.Agent) agentEvent {
-	return agentEvent{a.ID, a.Name, a.SpaceID, a.Groups, a.Paths, a.DisabledAt != nil}
+	return agentEvent{a.ID, a.Name, a.SpaceID, a.Groups, a.Paths, a.DisabledAt != nil, a.ObservingSince != nil}
 }
 
 type tokenEvent struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -89,7 +88,7 @@ func present(row *db.ChargePageRow) (Charge, error) {
 		return Charge{}, err
 	}
 	return Charge{
-		Charge: charge, Seq: row.Charge.ChangedSeq, Ref: "EB-" + strconv.FormatInt(row.Number, 10), Action: charge.Profile.Action,
+		Charge: charge, Seq: row.Charge.ChangedSeq, Ref: kernel.Ref(row.Number), Action: charge.Profile.Action,
 		Name: row.Target, Reference: row.Reference, Approved: charge.Profile.Approved, CreatedAt: row.Charge.CreatedAt,
 	}, nil
 }

@@ -15,6 +15,11 @@ func (k *Kernel) admit(s *Step) error {
 	if err != nil {
 		return err
 	}
+	if plan.Origin != nil {
+		if err := k.checkOrigin(plan, plan.Origin, s.Command.Since); err != nil {
+			return err
+		}
+	}
 	if s.frozen, err = wire.Ordered(plan); err != nil {
 		return err
 	}
@@ -22,6 +27,10 @@ func (k *Kernel) admit(s *Step) error {
 	s.enter(Attempted)
 
 	s.After.Decision = k.judge(plan, op)
+	if plan.Agent.Observing {
+		s.observe()
+		return nil
+	}
 	switch s.After.Decision.Effect {
 	case Deny:
 		s.enter(Denied)
@@ -36,6 +45,14 @@ func (k *Kernel) admit(s *Step) error {
 		s.dispatch(plan)
 	}
 	return nil
+}
+
+// observe ends a request at its decision. It assumes that nobody would have
+// approved, and that whatever went ahead would have succeeded at once.
+func (s *Step) observe() {
+	if s.enter(Observed); s.After.Decision.Effect == Eligible {
+		s.After.Charge = WouldBe
+	}
 }
 
 // dispatch charges the execution, claims its target and commits to acting.

@@ -78,6 +78,8 @@ func (k *Kernel) decide(s *Step) error {
 		return fault.New(fault.InvalidState, "%s is no longer waiting for a decision. %s", e.Ref(), e.Explain())
 	case vote.PlanHash != e.PlanHash:
 		return &fault.Error{Code: fault.InvalidState, Field: "planHash", Detail: "planHash: that is not this request's plan; read the request again before deciding"}
+	case vote.Approve && e.Plan.Origin != nil && e.Plan.Origin.By.ID == vote.Person:
+		return fault.New(fault.Forbidden, "you asked for %s, so another person must approve it", e.Ref())
 	case vote.Approve && e.Approval.ApprovedBy(vote.Person):
 		return fault.New(fault.InvalidState, "you have already approved %s; it needs another person", e.Ref())
 	}

@@ -20,6 +20,7 @@ const (
 	Expire   CommandKind = "execution.expired"   // a deadline has passed
 	Settle   CommandKind = "execution.settled"   // something was learned about the outcome
 	Follow   CommandKind = "execution.followed"  // something was learned about the effect
+	Link     CommandKind = "execution.linked"    // it was resubmitted or undone
 )
 
 // Command is everything that a step depends on, besides the time, the active
@@ -32,9 +33,12 @@ type Command struct {
 	Recheck  *Recheck    `json:"recheck,omitzero"` // Decide, Use
 	Request  *Request    `json:"request,omitzero"` // Join
 	// SecretDigest is of the report secret that a grant would carry.
-	SecretDigest string `json:"secret_digest,omitempty"`
-	Timing       Timing `json:"timing,omitzero"` // Admit, Decide, Use
-	Vote         *Vote  `json:"vote,omitzero"`   // Decide
+	SecretDigest string  `json:"secret_digest,omitempty"`
+	Sequel       *Sequel `json:"sequel,omitzero"` // Link
+	// Since is what was done to a remedy's target after its original.
+	Since  []Deed `json:"since,omitempty"` // Admit, Decide, Use
+	Timing Timing `json:"timing,omitzero"` // Admit, Decide, Use
+	Vote   *Vote  `json:"vote,omitzero"`   // Decide
 }
 
 // Proposal is a new request, with who asks and what is known of its target.
@@ -43,13 +47,14 @@ type Proposal struct {
 	ExecutionID uuid.UUID
 	Facts       Facts
 	Number      int64
+	Origin      *Origin
 	Request     Request
 	TenantID    uuid.UUID
 }
 
 // Recheck is what is true now of a held plan.
 type Recheck struct {
-	Agent *Agent `json:"agent"` // nil if it, or the token that it asked with, was withdrawn
+	Agent *Agent `json:"agent"` // nil if it, its token or the person behind a remedy was withdrawn
 	// Approvers are those who have voted or are voting, and who may now decide in the plan's space.
 	Approvers []Approver `json:"approvers"`
 	Facts     *Facts     `json:"facts"` // nil if the resource is gone
@@ -107,14 +112,17 @@ func (s *Step) Charge() *Charge {
 	if s.After.Charge == "" || s.Before != nil && s.Before.Charge == s.After.Charge {
 		return nil
 	}
-	plan := s.After.Plan
+	plan, groups := s.After.Plan, s.After.Plan.Agent.Groups
+	if s.After.Dispatch != nil {
+		groups = s.After.Dispatch.Groups
+	}
 	charge := &Charge{
 		Execution: plan.ExecutionID,
 		Target:    plan.Facts.Resource.TargetID,
 		State:     s.After.Charge,
-		Profile:   plan.profile(s.After.Dispatch.Groups, s.After.Approval != nil),
+		Profile:   plan.profile(groups, s.After.Approval != nil),
 	}
-	if charge.State == Confirmed {
+	if charge.State == Confirmed || charge.State == WouldBe {
 		charge.ConfirmedAt = s.now
 	}
 	return charge

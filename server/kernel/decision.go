@@ -45,7 +45,8 @@ type Decision struct {
 	Needs    []Need   `json:"needs,omitempty"`
 	Notice   string   `json:"notice,omitempty"` // a blocking rule's @message
 	Reason   Reason   `json:"reason,omitempty"`
-	Rules    []string `json:"rules,omitempty"` // every rule that matched, sorted
+	Rules    []string `json:"rules,omitempty"`  // every rule that matched, sorted
+	Surged   []string `json:"surged,omitempty"` // the limits that had room only because of a surge
 	// WrongPath says that the agent was not given the operation's path.
 	WrongPath bool `json:"wrong_path,omitzero"`
 }
@@ -93,8 +94,10 @@ func (k *Kernel) judge(plan *Plan, op *policy.Operation) Decision {
 	}
 	target, profile := plan.Facts.Resource.TargetID, plan.profile(plan.Agent.Groups, false)
 	for _, limit := range k.limits[plan.Agent.SpaceID] {
-		switch {
-		case k.Ledger.hasRoom(limit, target, profile):
+		switch use := k.Ledger.useWith(gauge{limit, plan.Agent.Observing}, target, profile); {
+		case use <= limit.Max:
+		case use <= k.ceiling(plan.CreatedAt, limit, plan.Agent.SpaceID).Max():
+			d.Surged = slices.Compact(append(d.Surged, limit.ID))
 		case limit.Review:
 			needs = append(needs, Need{Count: 1, Limit: limit.ID})
 		default:

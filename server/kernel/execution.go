@@ -17,6 +17,7 @@ const (
 	DispatchCommitted   State = "DISPATCH_COMMITTED"
 	Indeterminate       State = "INDETERMINATE"
 	Denied              State = "DENIED"
+	Observed            State = "OBSERVED"
 	StaleAuthorization  State = "STALE_AUTHORIZATION"
 	Executed            State = "EXECUTED"
 	FailedNotExecuted   State = "FAILED_NOT_EXECUTED"
@@ -25,7 +26,7 @@ const (
 
 // RestingStates are those that a stored execution can be in.
 var RestingStates = []State{
-	PendingApproval, DispatchCommitted, Indeterminate, Denied, StaleAuthorization, Executed, FailedNotExecuted, FailedEffectUnknown,
+	PendingApproval, DispatchCommitted, Indeterminate, Denied, Observed, StaleAuthorization, Executed, FailedNotExecuted, FailedEffectUnknown,
 }
 
 // Final reports whether no other state can follow.
@@ -56,19 +57,22 @@ type Execution struct {
 // Status is the part of an execution that changes. It holds codes and no
 // prose, since replay compares it.
 type Status struct {
-	Approval  *Approval   `json:"approval,omitzero"`
-	Attention Attention   `json:"attention,omitempty"`
-	Charge    ChargeState `json:"charge,omitempty"`
-	Decision  Decision    `json:"decision"` // the latest
-	Dispatch  *Dispatch   `json:"dispatch,omitzero"`
-	Stale     Staleness   `json:"stale,omitempty"` // why it is STALE_AUTHORIZATION
-	State     State       `json:"state"`
+	Approval      *Approval   `json:"approval,omitzero"`
+	Attention     Attention   `json:"attention,omitempty"`
+	Charge        ChargeState `json:"charge,omitempty"`
+	Decision      Decision    `json:"decision"` // the latest
+	Dispatch      *Dispatch   `json:"dispatch,omitzero"`
+	ResubmittedAs *Deed       `json:"resubmitted_as,omitzero"`
+	ReversedBy    *Deed       `json:"reversed_by,omitzero"`
+	Stale         Staleness   `json:"stale,omitempty"` // why it is STALE_AUTHORIZATION
+	State         State       `json:"state"`
 }
 
 // Dispatch is the commitment to act, and what has been heard since.
 type Dispatch struct {
 	Already      bool      `json:"already,omitzero"`
 	At           time.Time `json:"at"`
+	Changed      bool      `json:"changed,omitzero"`
 	Deadline     time.Time `json:"deadline"` // of the send, or of a grant's act window
 	Effect       Progress  `json:"effect,omitempty"`
 	Groups       []string  `json:"groups,omitempty"` // the agent's, as charged
@@ -82,7 +86,10 @@ type Dispatch struct {
 }
 
 // Ref returns the short name that people use, such as EB-7.
-func (e *Execution) Ref() string { return "EB-" + strconv.FormatInt(e.Plan.Number, 10) }
+func (e *Execution) Ref() string { return Ref(e.Plan.Number) }
+
+// Ref returns the short name of the execution with a number.
+func Ref(number int64) string { return "EB-" + strconv.FormatInt(number, 10) }
 
 // Closed reports whether only late evidence can still change the execution.
 func (s *Status) Closed() bool { return s.State.Final() && s.Charge != Unresolved }

@@ -17,6 +17,8 @@ func (e *Execution) Explain() string {
 	switch e.State {
 	case Denied:
 		return e.explainDenial()
+	case Observed:
+		return "Its agent was in observe mode, so nothing was done. " + e.explainObserved()
 	case PendingApproval:
 		return e.explainWait()
 	case DispatchCommitted:
@@ -28,6 +30,17 @@ func (e *Execution) Explain() string {
 		return staleness[e.Stale]
 	default:
 		return e.explainOutcome()
+	}
+}
+
+func (e *Execution) explainObserved() string {
+	switch e.Decision.Effect {
+	case Deny:
+		return "It would have been denied. " + e.explainDenial()
+	case RequireApproval:
+		return "It would have been held: " + e.Decision.explainNeeds() + "."
+	default:
+		return "It would have gone ahead."
 	}
 }
 
@@ -113,7 +126,7 @@ func (d *Decision) explainNeeds() string {
 
 var staleness = map[Staleness]string{
 	DeadlinePassed:   "Its approval deadline passed.",
-	AgentNotEntitled: "The agent was disabled or moved, or its token revoked, while it was held.",
+	AgentNotEntitled: "Whoever asked lost the right to, or was moved or put in observe mode, while it was held.",
 	FactsUnavailable: "A fact that it rested on went stale or was withdrawn while it was held.",
 	FactsChanged:     "The facts about its target changed while it was held.",
 	CommandChanged:   "Its operation changed, or its target was acted on, while it was held.",

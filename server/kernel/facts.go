@@ -11,13 +11,14 @@ import (
 
 // Agent is the machine principal behind a request.
 type Agent struct {
-	Groups  []string      `json:"groups,omitempty"`
-	ID      uuid.UUID     `json:"id"`
-	Name    string        `json:"name"`
-	Paths   []policy.Path `json:"paths"`
-	Space   string        `json:"space"`
-	SpaceID uuid.UUID     `json:"space_id"`
-	TokenID uuid.UUID     `json:"token_id"` // of the token that it asked with
+	Groups    []string      `json:"groups,omitempty"`
+	ID        uuid.UUID     `json:"id"`
+	Name      string        `json:"name"`
+	Observing bool          `json:"observing,omitzero"` // its requests are decided, and nothing more
+	Paths     []policy.Path `json:"paths"`
+	Space     string        `json:"space"`
+	SpaceID   uuid.UUID     `json:"space_id"`
+	TokenID   uuid.UUID     `json:"token_id"` // of the token that it asked with; zero when a person asked for it
 }
 
 // MayUse reports whether the agent was given a path.

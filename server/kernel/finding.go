@@ -69,6 +69,7 @@ const (
 // verified before it reached the kernel, and is kept for the log.
 type Finding struct {
 	Already   bool           `json:"already,omitzero"`    // the vendor said that the target was in that state before
+	Changed   bool           `json:"changed,omitzero"`    // the vendor said that it was not
 	Effect    Progress       `json:"effect,omitempty"`    // how far a vendor has got with a command that it took
 	Evidence  jsontext.Value `json:"evidence,omitzero"`   // canonical
 	Key       uuid.UUID      `json:"key,omitzero"`        // that signed a statement

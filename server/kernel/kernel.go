@@ -16,12 +16,13 @@ import (
 // give another result.
 const Version = 1
 
-// Kernel is one tenant's active bundles and ledger. It is not safe for
+// Kernel is one tenant's active bundles, surges and ledger. It is not safe for
 // concurrent use, and the times given to it must never go back.
 type Kernel struct {
 	Ledger  *Ledger
 	bundles map[uuid.UUID]*policy.Bundle // by space
 	limits  map[uuid.UUID][]*policy.Limit
+	surges  []*Surge
 }
 
 // New returns a kernel with no bundles. Its ledger forgets a confirmed charge
@@ -71,6 +72,8 @@ func (k *Kernel) Apply(now time.Time, before *Execution, c Command) (*Step, erro
 		return s.unless(s.settle())
 	case Follow:
 		return s.unless(s.follow())
+	case Link:
+		return s.unless(s.link())
 	default:
 		return nil, fmt.Errorf("unknown command %q", c.Kind)
 	}

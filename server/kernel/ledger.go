@@ -18,6 +18,7 @@ const (
 	Unresolved   ChargeState = "UNRESOLVED"   // counts until settled, and is its target's claim
 	Confirmed    ChargeState = "CONFIRMED"    // counts for a limit's window
 	Nonexecution ChargeState = "NONEXECUTION" // refunded
+	WouldBe      ChargeState = "OBSERVED"     // counts for a limit's window, but only against other observed requests
 )
 
 // Charge is an execution's entry in the ledger. It belongs to no limit, so a
@@ -51,7 +52,7 @@ type Ledger struct {
 	forgotten  int                 // how many have left the front of confirmed
 	claims     map[uuid.UUID]int   // unresolved charges by target
 	grants     map[uuid.UUID]int   // unresolved Gate charges by agent
-	meters     map[*policy.Limit]*meter
+	meters     map[gauge]*meter
 	profiles   map[profileKey]*Profile
 }
 
@@ -60,12 +61,13 @@ type entry struct {
 	target  uuid.UUID
 	at      int64
 	profile *Profile
+	wouldBe bool
 }
 
 func newLedger(retention time.Duration) *Ledger {
 	return &Ledger{
 		retention: retention, unresolved: map[uuid.UUID]entry{}, claims: map[uuid.UUID]int{}, grants: map[uuid.UUID]int{},
-		meters: map[*policy.Limit]*meter{}, profiles: map[profileKey]*Profile{},
+		meters: map[gauge]*meter{}, profiles: map[profileKey]*Profile{},
 	}
 }
 
@@ -90,8 +92,8 @@ func (l *Ledger) Put(c Charge) {
 		e := entry{target: c.Target, profile: l.intern(c.Profile)}
 		l.unresolved[c.Execution] = e
 		l.hold(e, +1)
-	case Confirmed:
-		e := entry{target: c.Target, at: c.ConfirmedAt.UnixMicro(), profile: l.intern(c.Profile)}
+	case Confirmed, WouldBe:
+		e := entry{target: c.Target, at: c.ConfirmedAt.UnixMicro(), profile: l.intern(c.Profile), wouldBe: c.State == WouldBe}
 		l.confirmed = append(l.confirmed, e)
 		for _, m := range l.meters {
 			m.count(e, +1)

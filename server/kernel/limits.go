@@ -19,8 +19,7 @@ func bindingLimits(bundles map[uuid.UUID]*policy.Bundle) map[uuid.UUID][]*policy
 		var limits []*policy.Limit
 		for owner, bundle := range bundles {
 			for _, limit := range bundle.Limits {
-				shared := limit.Scope != policy.ScopeSpace && limit.Scope != policy.ScopeAgent
-				if owner == space || shared {
+				if owner == space || limit.Shared() {
 					limits = append(limits, limit)
 				}
 			}
@@ -31,22 +30,20 @@ func bindingLimits(bundles map[uuid.UUID]*policy.Bundle) map[uuid.UUID][]*policy
 	return binding
 }
 
-// hasRoom reports whether one more charge would stay within a limit.
-func (l *Ledger) hasRoom(limit *policy.Limit, target uuid.UUID, p *Profile) bool {
-	if !limit.Covers(p.Action, p.Facts) {
-		return true
+// useWith returns how full the fullest allowance would be with one more charge.
+func (l *Ledger) useWith(g gauge, target uuid.UUID, p *Profile) (fullest int) {
+	if !g.limit.Covers(p.Action, p.Facts) {
+		return 0
 	}
-	m := l.meter(limit)
-	for holder := range holders(limit.Scope, p) {
+	m := l.meter(g)
+	for holder := range holders(g.limit.Scope, p) {
 		used := m.used[holder]
-		if limit.CountExecutions || m.targets[holding{holder, target}] == 0 {
+		if g.limit.CountExecutions || m.targets[holding{holder, target}] == 0 {
 			used++
 		}
-		if used > limit.Max {
-			return false
-		}
+		fullest = max(fullest, used)
 	}
-	return true
+	return fullest
 }
 
 // holder is whoever has an allowance under a limit: the tenant, or one space,
@@ -79,9 +76,17 @@ func holders(scope policy.Scope, p *Profile) iter.Seq[holder] {
 	}
 }
 
-// meter is one limit's running totals, so that a check never scans its window.
+// gauge is a limit, as live requests see it or as observed ones do.
+type gauge struct {
+	limit    *policy.Limit
+	observed bool
+}
+
+func (g gauge) counts(e entry) bool { return (g.observed || !e.wouldBe) && Counts(g.limit, e.profile) }
+
+// meter is one gauge's running totals, so that a check never scans its window.
 type meter struct {
-	limit   *policy.Limit
+	gauge
 	oldest  int // position of the first confirmed charge still in the window
 	used    map[holder]int
 	targets map[holding]int // charges by target, when distinct targets are counted
@@ -92,27 +97,27 @@ type holding struct {
 	target uuid.UUID
 }
 
-// meter returns a limit's meter, counting the past if the limit is new.
-func (l *Ledger) meter(limit *policy.Limit) *meter {
-	if m := l.meters[limit]; m != nil {
+// meter returns a gauge's meter, counting the past if it is new.
+func (l *Ledger) meter(g gauge) *meter {
+	if m := l.meters[g]; m != nil {
 		return m
 	}
-	first, _ := slices.BinarySearchFunc(l.confirmed, l.now-limit.Window.Microseconds()+1, func(e entry, at int64) int { return cmp.Compare(e.at, at) })
-	m := &meter{limit: limit, oldest: l.forgotten + first, used: map[holder]int{}, targets: map[holding]int{}}
+	first, _ := slices.BinarySearchFunc(l.confirmed, l.now-g.limit.Window.Microseconds()+1, func(e entry, at int64) int { return cmp.Compare(e.at, at) })
+	m := &meter{gauge: g, oldest: l.forgotten + first, used: map[holder]int{}, targets: map[holding]int{}}
 	for _, e := range l.confirmed[first:] {
 		m.count(e, +1)
 	}
 	for _, e := range l.unresolved {
 		m.count(e, +1)
 	}
-	l.meters[limit] = m
+	l.meters[g] = m
 	return m
 }
 
 // keepMeters drops the meters of limits that no longer bind anyone.
 func (l *Ledger) keepMeters(binding map[uuid.UUID][]*policy.Limit) {
 	active := slices.Concat(slices.Collect(maps.Values(binding))...)
-	maps.DeleteFunc(l.meters, func(limit *policy.Limit, _ *meter) bool { return !slices.Contains(active, limit) })
+	maps.DeleteFunc(l.meters, func(g gauge, _ *meter) bool { return !slices.Contains(active, g.limit) })
 }
 
 // roll takes out the confirmed charges that have left the window.
@@ -134,7 +139,7 @@ func Counts(limit *policy.Limit, p *Profile) bool {
 
 // count adds a charge to the totals, or takes it out.
 func (m *meter) count(e entry, by int) {
-	if !Counts(m.limit, e.profile) {
+	if !m.counts(e) {
 		return
 	}
 	for holder := range holders(m.limit.Scope, e.profile) {

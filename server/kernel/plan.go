@@ -24,6 +24,7 @@ type Plan struct {
 	Facts             Facts             `json:"facts"`
 	FreshUntil        time.Time         `json:"fresh_until,omitzero"` // when its first fact goes stale
 	Number            int64             `json:"number"`
+	Origin            *Origin           `json:"origin,omitzero"`
 	Path              policy.Path       `json:"path"`
 	ProviderOperation string            `json:"provider_operation"`
 	Request           Request           `json:"request"`
@@ -41,7 +42,7 @@ func freeze(now time.Time, bundle *policy.Bundle, p *Proposal) (*Plan, *policy.O
 	}
 	plan := &Plan{
 		Action: op.Action.Name, Agent: p.Agent, Bundle: bundle.Hash, CreatedAt: now, ExecutionID: p.ExecutionID,
-		Number: p.Number, Path: op.Path, ProviderOperation: op.Action.ProviderOperation, Request: p.Request, TenantID: p.TenantID,
+		Number: p.Number, Origin: p.Origin, Path: op.Path, ProviderOperation: op.Action.ProviderOperation, Request: p.Request, TenantID: p.TenantID,
 	}
 	if refusal := plan.takeFacts(op.Contract, &p.Facts); refusal != nil {
 		return nil, nil, refusal

@@ -29,6 +29,13 @@ func TestRandomCommandsKeepEveryPromise(t *testing.T) {
 				for _, seen := range []any{s.After.State, s.After.Stale, s.After.Attention, reason, fmt.Sprint(s.Command.Kind, s.Dispatches())} {
 					reached[fmt.Sprint(seen)] = true
 				}
+				for name, seen := range map[string]bool{
+					"surged": len(s.After.Decision.Surged) > 0, "resubmitted": s.After.ResubmittedAs != nil, "undone": s.After.ReversedBy != nil,
+					"an approved remedy": s.After.Plan.Origin != nil && s.After.Approval != nil && s.Dispatches(),
+					"an observed limit":  s.After.State == kernel.Observed && reason == "HARD_LIMIT",
+				} {
+					reached[name] = reached[name] || seen
+				}
 			}
 		}
 	})
@@ -40,6 +47,7 @@ func TestRandomCommandsKeepEveryPromise(t *testing.T) {
 		kernel.DeadlinePassed, kernel.AgentNotEntitled, kernel.FactsUnavailable, kernel.FactsChanged, kernel.CommandChanged,
 		kernel.QuorumLost, kernel.TargetChanged, kernel.GrantUnreported, kernel.EffectAfterRefund, kernel.EffectDisproved,
 		fmt.Sprint(kernel.Decide, true), fmt.Sprint(kernel.Use, true), fmt.Sprint(kernel.Join, false),
+		"surged", "resubmitted", "undone", "an approved remedy", "an observed limit",
 	} {
 		if !reached[fmt.Sprint(want)] && !t.Failed() {
 			t.Errorf("no history reached %v", want)

@@ -11,7 +11,7 @@ type rechecked struct {
 
 func (k *Kernel) recheck(s *Step) rechecked {
 	held, now := s.After.Plan, s.Command.Recheck
-	if now.Agent == nil || now.Agent.SpaceID != held.Agent.SpaceID {
+	if now.Agent == nil || now.Agent.Observing || now.Agent.SpaceID != held.Agent.SpaceID {
 		return rechecked{stale: AgentNotEntitled}
 	}
 	if now.Facts == nil {
@@ -32,7 +32,7 @@ func (k *Kernel) recheck(s *Step) rechecked {
 	s.Bundle = plan.Bundle
 	r := rechecked{plan: plan, decision: k.judge(plan, op)}
 	switch {
-	case !held.sameCommand(plan):
+	case !held.sameCommand(plan), held.Origin != nil && k.checkOrigin(plan, held.Origin, s.Command.Since) != nil:
 		r.stale = CommandChanged
 	case !held.sameFacts(plan):
 		r.stale = FactsChanged

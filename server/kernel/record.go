@@ -53,6 +53,6 @@ func (r *Record) Again(kind CommandKind) (Command, error) {
 	if err := json.Unmarshal(r.Plan, &p); err != nil {
 		return c, fmt.Errorf("decode the plan: %w", err)
 	}
-	c.Proposal = &Proposal{Agent: p.Agent, ExecutionID: p.ExecutionID, Facts: p.Facts, Number: p.Number, Request: p.Request, TenantID: p.TenantID}
+	c.Proposal = &Proposal{Agent: p.Agent, ExecutionID: p.ExecutionID, Facts: p.Facts, Number: p.Number, Origin: p.Origin, Request: p.Request, TenantID: p.TenantID}
 	return c, nil
 }

@@ -22,6 +22,8 @@ func (r *Record) Check(kind CommandKind) error {
 		return errors.New("it has no recheck")
 	case (kind == Settle || kind == Follow) && c.Finding == nil:
 		return errors.New("it has no finding")
+	case kind == Link && c.Sequel == nil:
+		return errors.New("it has no sequel")
 	case r.Reopened == nil:
 		return r.Status.check()
 	}
@@ -55,7 +57,7 @@ func (s *Status) check() error {
 		return errors.New("its status has no state")
 	case s.State == PendingApproval && s.Approval == nil:
 		return errors.New("its status has no approval")
-	case s.Dispatch == nil && (s.Charge != "" || s.State == DispatchCommitted || s.State == Indeterminate):
+	case s.Dispatch == nil && (s.Charge != "" && s.Charge != WouldBe || s.State == DispatchCommitted || s.State == Indeterminate):
 		return errors.New("its status has no dispatch")
 	}
 	return nil

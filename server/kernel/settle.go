@@ -45,7 +45,7 @@ func (s *Step) settle() error {
 	if heard.Outcome == VersionMismatch {
 		e.Stale = TargetChanged
 	}
-	e.Dispatch.Already, e.Dispatch.Ticket = f.Already, f.Ticket
+	e.Dispatch.Already, e.Dispatch.Changed, e.Dispatch.Ticket = f.Already, f.Changed, f.Ticket
 	s.reach(f.Effect)
 	s.enter(heard.Outcome.State())
 	return nil

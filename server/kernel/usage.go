@@ -15,7 +15,7 @@ const lookAhead = 10_000
 
 // Usage is how full one limit is.
 type Usage struct {
-	Limit  *policy.Limit
+	Ceiling
 	Space  uuid.UUID // whose bundle declares it
 	Shares []Share   // the allowances in use, fullest first
 }
@@ -33,7 +33,7 @@ func (k *Kernel) Usage(now time.Time) (all []Usage) {
 	k.Ledger.advance(now)
 	for space, bundle := range k.bundles {
 		for _, limit := range bundle.Limits {
-			all = append(all, Usage{Limit: limit, Space: space, Shares: k.Ledger.shares(limit, space)})
+			all = append(all, Usage{Ceiling: k.ceiling(now, limit, space), Space: space, Shares: k.Ledger.shares(limit, space)})
 		}
 	}
 	slices.SortFunc(all, func(a, b Usage) int {
@@ -43,7 +43,7 @@ func (k *Kernel) Usage(now time.Time) (all []Usage) {
 }
 
 func (l *Ledger) shares(limit *policy.Limit, space uuid.UUID) (shares []Share) {
-	m := l.meter(limit)
+	m := l.meter(gauge{limit: limit})
 	frees := m.frees(l)
 	for h, used := range m.used {
 		if limit.Scope != policy.ScopeSpace || h.id == space {
@@ -61,7 +61,7 @@ func (m *meter) frees(l *Ledger) map[holder]time.Time {
 	at, gone := map[holder]time.Time{}, map[holding]int{}
 	window := l.confirmed[m.oldest-l.forgotten:]
 	for i := 0; i < min(len(window), lookAhead) && len(at) < len(m.used); i++ {
-		if e := window[i]; Counts(m.limit, e.profile) {
+		if e := window[i]; m.counts(e) {
 			for h := range holders(m.limit.Scope, e.profile) {
 				key := holding{h, e.target}
 				if gone[key]++; at[h].IsZero() && gone[key] >= m.targets[key] {
@@ -75,8 +75,8 @@ func (m *meter) frees(l *Ledger) map[holder]time.Time {
 
 // Headroom is how full a limit is for one plan.
 type Headroom struct {
-	Limit *policy.Limit
-	Used  int // in the fullest allowance that the plan would use
+	Ceiling
+	Used int // in the fullest allowance that the plan would use
 }
 
 // Headroom returns the limits that a plan would count against, as they are now.
@@ -89,10 +89,10 @@ func (k *Kernel) Headroom(now time.Time, plan *Plan) (all []Headroom) {
 		}
 		fullest := -1
 		for h := range holders(limit.Scope, profile) {
-			fullest = max(fullest, k.Ledger.meter(limit).used[h])
+			fullest = max(fullest, k.Ledger.meter(gauge{limit: limit}).used[h])
 		}
 		if fullest >= 0 {
-			all = append(all, Headroom{Limit: limit, Used: fullest})
+			all = append(all, Headroom{Ceiling: k.ceiling(now, limit, plan.Agent.SpaceID), Used: fullest})
 		}
 	}
 	return all

@@ -14,7 +14,6 @@ const (
 	maxOperations = 200
 	maxContracts  = 200
 	maxLimits     = 100
-	maxLimitMax   = 1_000_000_000
 	maxListed     = 100 // any other list or mapping
 	maxText       = 200
 	maxRules      = 1000

@@ -81,6 +81,7 @@ func TestManifestIsReadAsWrittenWithItsDefaults(t *testing.T) {
 		{b.Limits[0].CountExecutions && b.Limits[0].Review, true},
 		{b.Limits[1], &policy.Limit{
 			ID: "fleet-isolation", Actions: []string{"endpoint.isolate"}, Scope: policy.ScopeTenant, Window: 15 * time.Minute, Max: 20,
+			Hash: "6edfc4f70098285afda2acc6b200909c45ac5e2bd49a0cbc97032f10c55e8203", // Stored surges have it.
 		}},
 		{b.Rules["responders"], &policy.Rule{
 			ID: "responders", File: "rules.cedar", Line: 2,

@@ -4,10 +4,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"interlock/server/wire"
 )
 
 // MaxWindow is the longest window that a limit may have.
 const MaxWindow = 7 * 24 * time.Hour
+
+// HighestMax is the highest maximum that a limit may have.
+const HighestMax = 1_000_000_000
 
 // Scope says whose charges a limit adds together.
 type Scope string
@@ -31,6 +36,17 @@ type Limit struct {
 	CountExecutions bool // otherwise it counts distinct targets
 	Review          bool // on_exceed: review; otherwise it is hard
 	Where           Where
+	Hash            string // of all the above, so that the same limit is known in any bundle
+}
+
+// Shared reports whether the limit binds every space, and not only the one that declares it.
+func (l *Limit) Shared() bool { return l.Scope != ScopeSpace && l.Scope != ScopeAgent }
+
+// hash is stored with surges, so what it covers must never change.
+func (l *Limit) hash() string {
+	// Names and numbers always encode.
+	definition, _ := wire.Ordered([]any{l.ID, l.Actions, l.Scope, l.Window.Microseconds(), l.Max, l.CountExecutions, l.Review, l.Where})
+	return wire.Hash(definition)
 }
 
 // Where narrows a limit to some targets. Every list that is not empty must
@@ -66,7 +82,7 @@ func (c *compiler) readLimits(declared node) {
 		if first, taken := lines[l.ID]; taken && l.ID != "" {
 			f.optional("id").fail("%q is already the id of the limit on line %d", l.ID, first)
 		}
-		lines[l.ID] = item.line
+		lines[l.ID], l.Hash = item.line, l.hash()
 		c.Limits = append(c.Limits, l)
 	}
 	slices.SortFunc(c.Limits, func(a, b *Limit) int { return strings.Compare(a.ID, b.ID) })
@@ -80,7 +96,7 @@ func (c *compiler) readLimit(f fields) *Limit {
 			string(ScopeTenant), string(ScopeSpace), string(ScopeAgent), string(ScopeGroup), string(ScopeAccount))),
 		Where:           readWhere(f.optional("where")),
 		Window:          f.required("window").duration(MaxWindow),
-		Max:             int(f.required("max").integer(0, maxLimitMax)),
+		Max:             int(f.required("max").integer(0, HighestMax)),
 		CountExecutions: f.optional("count").oneOf("targets", "executions") == "executions",
 		Review:          f.optional("on_exceed").oneOf("deny", "review") == "review",
 	}

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// UndoAgent is the name of the built-in agent that undoes executions at a person's request.
+const UndoAgent = "undo"
+
 // Names is what exists in a tenant for a bundle to refer to.
 type Names struct {
 	Agents         []string
@@ -63,7 +66,7 @@ func (b *Bundle) Resources(t ResourceType) []string {
 // not exist. An empty group counts as missing: nothing tells it from a typo.
 func (b *Bundle) CheckNames(n Names) error {
 	existing := map[noun][]string{
-		nounAgent: n.Agents, nounGroup: n.Groups, nounSpace: n.Spaces, nounAccount: slices.Sorted(maps.Keys(n.Accounts)),
+		nounAgent: slices.Concat(n.Agents, []string{UndoAgent}), nounGroup: n.Groups, nounSpace: n.Spaces, nounAccount: slices.Sorted(maps.Keys(n.Accounts)),
 		nounSource: n.SignalSources, nounApprovers: n.ApproverGroups, nounEndpoint: n.Endpoints, nounIdentity: n.Identities,
 	}
 	var r report

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -58,12 +57,10 @@ type Admission struct {
 }
 
 func admissionOf(e *event, p *kernel.Plan) Admission {
-	a := Admission{Ref: ref(p.Number), Execution: p.ExecutionID, Request: requestOf(e, &p.Agent, &p.Request)}
+	a := Admission{Ref: kernel.Ref(p.Number), Execution: p.ExecutionID, Request: requestOf(e, &p.Agent, &p.Request)}
 	a.Target = p.Facts.Resource.Name
 	return a
 }
-
-func ref(number int64) string { return "EB-" + strconv.FormatInt(number, 10) }
 
 // Decision is one admission, as recorded and as reproduced, and what came of it.
 type Decision struct {

@@ -23,9 +23,9 @@ const (
 )
 
 // steps is the kinds of step that replay knows how to take again.
-var steps = []kernel.CommandKind{kernel.Admit, kernel.Join, kernel.Decide, kernel.Use, kernel.Withdraw, kernel.Expire, kernel.Settle, kernel.Follow}
+var steps = []kernel.CommandKind{kernel.Admit, kernel.Join, kernel.Decide, kernel.Use, kernel.Withdraw, kernel.Expire, kernel.Settle, kernel.Follow, kernel.Link}
 
-// event is a proved event, decoded. At most one of record, activation and refusal is set.
+// event is a proved event, decoded. At most one of record, activation, surge and refusal is set.
 type event struct {
 	audit.RawEvent
 	place, line int64
@@ -36,6 +36,7 @@ type event struct {
 	command    kernel.Command
 	status     []byte // the record's, encoded
 	activation *audit.Activation
+	surge      *kernel.Surge
 	refusal    *kernel.Refusal
 }
 
@@ -111,6 +112,9 @@ func (e *event) parse() error {
 	case e.Kind == audit.BundleActivated:
 		e.activation = new(audit.Activation)
 		return json.Unmarshal(e.Data, e.activation)
+	case e.Kind == audit.SurgeConfirmed, e.Kind == audit.SurgeEnded:
+		e.surge = new(kernel.Surge)
+		return json.Unmarshal(e.Data, e.surge)
 	case e.Kind == audit.RequestRefused:
 		e.refusal = new(kernel.Refusal)
 		if err := json.Unmarshal(e.Data, e.refusal); err != nil || e.refusal.Agent == nil || e.refusal.Request == nil {

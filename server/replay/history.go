@@ -66,6 +66,8 @@ func (h *history) begin(o audit.Opening) error {
 		return h.activate(o.Bundle)
 	case o.Charge != nil:
 		h.kernel.Ledger.Put(*o.Charge)
+	case o.Surge != nil:
+		return h.kernel.Raise(*o.Surge)
 	default:
 		h.open[o.Execution.Plan.ExecutionID] = o.Execution
 		h.kernel.Resume(o.Execution)
@@ -90,6 +92,10 @@ func (h *history) take(e *event, v visitor) error {
 		return v.refused(e)
 	case e.activation != nil:
 		if err := h.activate(e.activation); err != nil {
+			c.problem(InvalidEvent, e, "%v", err)
+		}
+	case e.surge != nil:
+		if err := h.surge(e); err != nil {
 			c.problem(InvalidEvent, e, "%v", err)
 		}
 	case !e.Informational:
@@ -119,14 +125,14 @@ func (h *history) before(e *event) (_ *kernel.Execution, ok bool) {
 	known := h.open[r.Execution]
 	switch admits := e.command.Kind == kernel.Admit; {
 	case known != nil && (admits || r.Reopened != nil):
-		c.problem(InvalidEvent, e, "%s is already open", ref(r.Number))
+		c.problem(InvalidEvent, e, "%s is already open", kernel.Ref(r.Number))
 	case admits:
 		if h.number >= 0 && r.Number != h.number+1 {
-			c.problem(PriorHistory, e, "%s is admitted where %s should be", ref(r.Number), ref(h.number+1))
+			c.problem(PriorHistory, e, "%s is admitted where %s should be", kernel.Ref(r.Number), kernel.Ref(h.number+1))
 		}
 		h.number = r.Number
 		if agent := &e.command.Proposal.Agent; h.kernel.Bundle(agent.SpaceID) == nil {
-			c.problem(PriorHistory, e, "%s was decided in space %.100q, for which the file has no bundle", ref(r.Number), agent.Space)
+			c.problem(PriorHistory, e, "%s was decided in space %.100q, for which the file has no bundle", kernel.Ref(r.Number), agent.Space)
 		}
 		return nil, true
 	case known != nil:
@@ -134,7 +140,7 @@ func (h *history) before(e *event) (_ *kernel.Execution, ok bool) {
 	case r.Reopened != nil:
 		return r.Reopened, true
 	default:
-		c.problem(PriorHistory, e, "%s takes a step, and the file has no open execution of that name", ref(r.Number))
+		c.problem(PriorHistory, e, "%s takes a step, and the file has no open execution of that name", kernel.Ref(r.Number))
 	}
 	return nil, false
 }
@@ -158,6 +164,18 @@ func (h *history) activate(a *audit.Activation) error {
 	h.spaces[a.SpaceID] = a.Space
 	h.kernel.Activate(a.SpaceID, bundle)
 	return nil
+}
+
+func (h *history) surge(e *event) error {
+	h.kernel.Lower(func(s *kernel.Surge) bool { return s.ID == e.surge.ID || !e.At.Before(s.Until()) })
+	switch {
+	case e.Kind == audit.SurgeEnded:
+		return nil
+	case !e.surge.ConfirmedAt.Equal(e.At):
+		return errors.New("the surge does not start when it was confirmed")
+	default:
+		return h.kernel.Raise(*e.surge)
+	}
 }
 
 func (h *history) bundleFor(a *audit.Activation) (*policy.Bundle, error) {

@@ -12,7 +12,6 @@ import (
 
 	"interlock/server/audit"
 	"interlock/server/audit/audittest"
-	"interlock/server/kernel"
 	"interlock/server/kernel/kerneltest"
 	"interlock/server/replay"
 )
@@ -38,6 +37,10 @@ func (h history) events() (events [][]byte) {
 		switch {
 		case e.Activation != nil:
 			entry.Kind, entry.Data = audit.BundleActivated, activation(e.Activation)
+		case e.Raised != nil:
+			entry.Kind, entry.Data = audit.SurgeConfirmed, e.Raised
+		case e.Lowered != nil:
+			entry.Kind, entry.Data = audit.SurgeEnded, e.Lowered
 		case e.Step != nil:
 			entry.Kind, entry.Data = audit.Kind(e.Step.Command.Kind), e.Step.Record()
 		}
@@ -53,11 +56,17 @@ func (h history) state() (state []audit.Opening) {
 		if a := e.Activation; a != nil {
 			bundles[a.Space] = audit.Opening{Bundle: activation(a)}
 		}
+		if e.Raised != nil {
+			open[e.Raised.ID] = audit.Opening{Surge: e.Raised}
+		}
+		if e.Lowered != nil {
+			delete(open, e.Lowered.ID)
+		}
 		if s := e.Step; s != nil {
 			if open[s.After.Plan.ExecutionID] = (audit.Opening{Execution: s.After}); s.After.Closed() {
 				delete(open, s.After.Plan.ExecutionID)
 			}
-			if c := s.Charge(); c != nil && c.State == kernel.Confirmed {
+			if c := s.Charge(); c != nil && !c.ConfirmedAt.IsZero() {
 				state = append(state, audit.Opening{Charge: c})
 			}
 		}

@@ -81,7 +81,7 @@ func (r *replayer) step(e *event, before *kernel.Execution) error {
 		if e.record.Kernel != kernel.Version {
 			difference += fmt.Sprintf(" (recorded by kernel %d; this is kernel %d)", e.record.Kernel, kernel.Version)
 		}
-		r.problem(Mismatch, e, "%s: %s", ref(e.record.Number), difference)
+		r.problem(Mismatch, e, "%s: %s", kernel.Ref(e.record.Number), difference)
 		if step, err = e.record.AsRecorded(e.At, before); err != nil {
 			return err
 		}

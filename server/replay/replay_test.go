@@ -178,3 +178,25 @@ func TestTheKeptExportStillVerifiesAndReplays(t *testing.T) {
 		t.Errorf("got %+v", got.Summary)
 	}
 }
+
+func TestASurgeByOnePersonOrOneThatIsMissingSpoilsTheReplay(t *testing.T) {
+	t.Parallel()
+	for n := 0; ; n++ {
+		h := example(n)
+		if !slices.ContainsFunc(h, func(e kerneltest.Entry) bool { return e.Step != nil && len(e.Step.After.Decision.Surged) > 0 }) {
+			continue
+		}
+		if got := runSigned(slices.DeleteFunc(slices.Clone(h), func(e kerneltest.Entry) bool { return e.Raised != nil }).events()); got.Mismatches == 0 {
+			t.Errorf("with no surges: %+v", got.Summary)
+		}
+		for _, e := range h {
+			if e.Raised != nil {
+				e.Raised.ConfirmedBy = e.Raised.ProposedBy
+			}
+		}
+		if got := runSigned(h.events()); got.Complete() || got.Mismatches == 0 {
+			t.Errorf("with one person: %+v", got.Summary)
+		}
+		return
+	}
+}

@@ -131,7 +131,9 @@ func (w *whatIf) admit(e *event, recorded *kernel.Execution) error {
 		if change.To == Verdict(kernel.Eligible) {
 			// Nothing says how it would have ended. It counts for a window, and claims nothing.
 			charge := step.Charge()
-			charge.State, charge.ConfirmedAt = kernel.Confirmed, e.At
+			if charge.State == kernel.Unresolved {
+				charge.State, charge.ConfirmedAt = kernel.Confirmed, e.At
+			}
 			w.kernel.Ledger.Put(*charge)
 		}
 	}

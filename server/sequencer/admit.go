@@ -31,6 +31,9 @@ type ask struct {
 	identity     uuid.UUID
 	fingerprint  uuid.UUID
 	lookup       *lookup
+	// A person's remedy has these instead of a token.
+	origin   *kernel.Origin
+	original *kernel.Plan
 }
 
 // Admit answers a request with its execution: the one that it already has, an
@@ -65,7 +68,7 @@ func digest(parts ...string) uuid.UUID {
 }
 
 func (a *ask) run(b *batch) (Result, error) {
-	agent, err := b.caller(a.token, b.Now)
+	agent, err := b.asker(a)
 	if err != nil {
 		return Result{}, err
 	}
@@ -75,7 +78,7 @@ func (a *ask) run(b *batch) (Result, error) {
 	result, err := b.admit(a, agent)
 	if refusal, ok := errors.AsType[*kernel.Refusal](err); ok {
 		refusal.Agent, refusal.Request = agent, a.request
-		if err := b.append(audit.Entry{Kind: audit.RequestRefused, Actor: actorOf(agent), Data: refusal}, uuid.Nil); err != nil {
+		if err := b.append(audit.Entry{Kind: audit.RequestRefused, Actor: a.actor(agent), Data: refusal}, uuid.Nil); err != nil {
 			return Result{}, err
 		}
 	}
@@ -103,8 +106,14 @@ func (b *batch) admit(a *ask, agent *kernel.Agent) (Result, error) {
 	switch r, err := b.sameIntent(a, agent, facts.Resource.ID); {
 	case err != nil:
 		return Result{}, err
-	case r != nil:
+	case r != nil && a.origin != nil:
+		return Result{}, fault.New(fault.InvalidState, "%s asks for the same, and is not finished.", r.Ref())
+	case r != nil && !agent.Observing:
 		return b.join(a, agent, r)
+	}
+	since, err := b.mayRemedy(a)
+	if err != nil {
+		return Result{}, err
 	}
 
 	id, err := uuid.NewV7() // In time order, so that its indexes grow at one end.
@@ -112,9 +121,11 @@ func (b *batch) admit(a *ask, agent *kernel.Agent) (Result, error) {
 		return Result{}, err
 	}
 	result, err := b.step(&row{}, kernel.Command{
-		Kind: kernel.Admit, Timing: b.timing, SecretDigest: a.digestFor(op.Path),
-		Proposal: &kernel.Proposal{TenantID: b.tenant, ExecutionID: id, Number: b.Executions + 1, Agent: *agent, Request: *a.request, Facts: facts},
-	}, actorOf(agent))
+		Kind: kernel.Admit, Timing: b.timing, SecretDigest: a.digestFor(op.Path), Since: since,
+		Proposal: &kernel.Proposal{
+			TenantID: b.tenant, ExecutionID: id, Number: b.Executions + 1, Agent: *agent, Request: *a.request, Facts: facts, Origin: a.origin,
+		},
+	}, a.actor(agent))
 	if err == nil {
 		b.remember(a, id)
 	}
@@ -174,7 +185,9 @@ func (b *batch) resume(a *ask, agent *kernel.Agent, r *row) (Result, error) {
 	if r.Plan.Path != policy.PathGate || r.Approval == nil || r.Approval.State != kernel.ApprovalApproved || result.Stopped {
 		return result, nil
 	}
-	return b.step(r, kernel.Command{Kind: kernel.Use, Recheck: b.recheck(r), Timing: b.timing, SecretDigest: a.secretDigest}, actorOf(agent))
+	command := b.recheck(kernel.Use, r)
+	command.SecretDigest = a.secretDigest
+	return b.step(r, command, actorOf(agent))
 }
 
 func (a *ask) digestFor(path policy.Path) string {
@@ -182,6 +195,13 @@ func (a *ask) digestFor(path policy.Path) string {
 		return a.secretDigest
 	}
 	return ""
+}
+
+func (a *ask) actor(agent *kernel.Agent) audit.Actor {
+	if a.origin != nil {
+		return audit.Actor{Kind: audit.ByPerson, ID: a.origin.By.ID, Name: a.origin.By.Name}
+	}
+	return actorOf(agent)
 }
 
 func actorOf(agent *kernel.Agent) audit.Actor {

@@ -118,6 +118,9 @@ func (b *batch) step(r *row, command kernel.Command, actor audit.Actor) (Result,
 	}
 	b.kernel.Commit(s)
 	b.keep(r, s)
+	if sequel := s.Sequel(); sequel != nil && b.failure == nil {
+		b.link(r.Plan.Origin, sequel)
+	}
 
 	result := b.result(r)
 	if s.Dispatches() {

@@ -56,7 +56,9 @@ func warm(ctx context.Context, conn db.DBTX, tenant uuid.UUID, c *cache) (*cache
 // changes meanwhile gets a later sequence, so catching up meets it again.
 func (c *cache) openLedger(ctx context.Context, q *db.Queries, tenant uuid.UUID) (err error) {
 	c.kernel, c.behind = kernel.New(c.longestWindow), true
-	c.activate()
+	if err := c.activate(); err != nil {
+		return err
+	}
 	if c.seen, err = q.ChargeLastSeqBeyond(ctx, tenant, c.longestWindow.Seconds()); err != nil {
 		return err
 	}
@@ -104,14 +106,18 @@ func (c *cache) reconfigure(ctx context.Context, q *db.Queries, tenant uuid.UUID
 		c.kernel = nil
 		return errBehind
 	}
-	c.activate()
-	return nil
+	return c.activate()
 }
 
-func (c *cache) activate() {
+func (c *cache) activate() (err error) {
 	for space, bundle := range c.bundles {
 		c.kernel.Activate(space, bundle)
 	}
+	c.kernel.Lower(func(*kernel.Surge) bool { return true })
+	for i := range c.surges {
+		err = errors.Join(err, c.kernel.Raise(DecodeSurge(&c.surges[i])))
+	}
+	return err
 }
 
 // only takes the rows of a batch query that was queued once.

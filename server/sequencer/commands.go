@@ -2,9 +2,7 @@ package sequencer
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -37,8 +35,8 @@ func (s *Sequencer) Decide(tenant, execution uuid.UUID, vote kernel.Vote) (Resul
 		if err := b.stop(&r.Plan.Agent, r.Plan.Action); err != nil && vote.Approve && r.State == kernel.PendingApproval {
 			return Result{}, err
 		}
-		command := kernel.Command{Kind: kernel.Decide, Vote: &vote, Recheck: b.recheck(r, vote.Person), Timing: b.timing}
-		command.Queue = r.Plan.Path == policy.PathExecute && b.paceOf(r.Plan).wait(b.Now, 0) > 0
+		command := b.recheck(kernel.Decide, r, vote.Person)
+		command.Vote, command.Queue = &vote, r.Plan.Path == policy.PathExecute && b.paceOf(r.Plan).wait(b.Now, 0) > 0
 		return b.step(r, command, audit.Actor{Kind: audit.ByPerson, ID: vote.Person, Name: vote.Name})
 	}))
 }
@@ -49,7 +47,7 @@ func (s *Sequencer) Dequeue(tenant, execution uuid.UUID) (Result, error) {
 		if result := b.result(r); result.Stopped {
 			return result, nil
 		}
-		return b.step(r, kernel.Command{Kind: kernel.Use, Recheck: b.recheck(r), Timing: b.timing}, audit.System)
+		return b.step(r, b.recheck(kernel.Use, r), audit.System)
 	}))
 }
 
@@ -141,36 +139,4 @@ func (s *Sequencer) ExpireDue(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-// recheck gathers what is true now of a held plan, and of those who vote on it.
-func (b *batch) recheck(r *row, voters ...uuid.UUID) *kernel.Recheck {
-	plan, now := r.Plan, &kernel.Recheck{}
-	if r.State != kernel.PendingApproval {
-		return now
-	}
-	for _, vote := range r.Approval.Votes {
-		if !slices.Contains(voters, vote.Person) {
-			voters = append(voters, vote.Person)
-		}
-	}
-	for _, person := range voters {
-		if approver, ok := b.approver(person, plan.Agent.SpaceID); ok {
-			now.Approvers = append(now.Approvers, approver)
-		}
-	}
-	t, ok := b.tokens[plan.Agent.TokenID]
-	if !ok {
-		return now
-	}
-	now.Agent = t.agent
-
-	l := lookupOf(kernel.Target{Kind: kernel.ByCanonical, Value: plan.Facts.Resource.ID.String()}, plan.Request.Claims.IncidentID)
-	b.wantSignals(l, t.agent, plan.Request.Operation)
-	p := db.NewPipeline(b.conn)
-	b.failure = errors.Join(send(b.ctx, p, readResources(b.ctx, p, b.tenant, []*lookup{l})), b.readSignals([]*lookup{l}))
-	if found := b.facts(l, t.agent); len(found) == 1 {
-		now.Facts = &found[0]
-	}
-	return now
 }

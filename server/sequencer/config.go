@@ -19,10 +19,13 @@ import (
 // config is everything about a tenant that only Change alters.
 type config struct {
 	version            int64
+	undoAgent          uuid.UUID
 	timing             kernel.Timing
 	maxHeld, maxGrants int
-	tokens             map[uuid.UUID]token // the unrevoked tokens of enabled agents
-	approvers          map[uuid.UUID]*db.ConfigApproversRow
+	tokens             map[uuid.UUID]token               // the unrevoked tokens of enabled agents
+	agents             map[uuid.UUID]*kernel.Agent       // the enabled ones
+	people             map[uuid.UUID]*db.ConfigPeopleRow // administrators and approvers
+	surges             []db.Surge
 	accounts           map[uuid.UUID]*db.Account
 	sources            map[uuid.UUID]*db.ConfigSourcesRow
 	sourcesByName      map[string]*db.ConfigSourcesRow
@@ -44,12 +47,14 @@ func loadConfig(ctx context.Context, q *db.Queries, tenant uuid.UUID, previous *
 		return nil, fmt.Errorf("load the tenant: %w", err)
 	}
 	tokens, tokensErr := q.ConfigTokens(ctx, tenant)
-	approvers, approversErr := q.ConfigApprovers(ctx, tenant)
+	agents, agentsErr := q.ConfigAgents(ctx, tenant)
+	people, peopleErr := q.ConfigPeople(ctx, tenant)
+	surges, surgesErr := q.ConfigSurges(ctx, tenant)
 	accounts, accountsErr := q.ConfigAccounts(ctx, tenant)
 	sources, sourcesErr := q.ConfigSources(ctx, tenant)
 	stops, stopsErr := q.ConfigStops(ctx, tenant)
 	bundles, bundlesErr := q.ConfigBundles(ctx, tenant)
-	if err := errors.Join(tokensErr, approversErr, accountsErr, sourcesErr, stopsErr, bundlesErr); err != nil {
+	if err := errors.Join(tokensErr, agentsErr, peopleErr, surgesErr, accountsErr, sourcesErr, stopsErr, bundlesErr); err != nil {
 		return nil, fmt.Errorf("load the configuration: %w", err)
 	}
 
@@ -59,15 +64,25 @@ func loadConfig(ctx context.Context, q *db.Queries, tenant uuid.UUID, previous *
 		maxHeld:       int(t.MaxPendingApprovals),
 		maxGrants:     int(t.MaxOpenGrants),
 		tokens:        map[uuid.UUID]token{},
-		approvers:     index(approvers, func(a *db.ConfigApproversRow) uuid.UUID { return a.ID }),
+		undoAgent:     tenant,
+		agents:        map[uuid.UUID]*kernel.Agent{},
+		people:        index(people, func(p *db.ConfigPeopleRow) uuid.UUID { return p.ID }),
+		surges:        surges,
 		accounts:      index(accounts, func(a *db.Account) uuid.UUID { return a.ID }),
 		sources:       index(sources, func(s *db.ConfigSourcesRow) uuid.UUID { return s.ID }),
 		sourcesByName: index(sources, func(s *db.ConfigSourcesRow) string { return s.Name }),
 		stops:         stops,
 		bundles:       map[uuid.UUID]*policy.Bundle{},
 	}
-	for i := range tokens {
-		c.addToken(&tokens[i])
+	for i := range agents {
+		c.addAgent(&agents[i])
+	}
+	for _, t := range tokens {
+		if agent := c.agents[t.PrincipalID]; agent != nil {
+			holder := *agent
+			holder.TokenID = t.ID
+			c.tokens[t.ID] = token{agent: &holder, expiresAt: t.ExpiresAt}
+		}
 	}
 	for _, stored := range bundles {
 		if err := c.addBundle(stored, previous); err != nil {
@@ -85,15 +100,15 @@ func index[K comparable, V any](rows []V, key func(*V) K) map[K]*V {
 	return m
 }
 
-func (c *config) addToken(t *db.ConfigTokensRow) {
+func (c *config) addAgent(a *db.ConfigAgentsRow) {
 	agent := &kernel.Agent{
-		ID: t.AgentID, Name: t.Name, Groups: slices.Compact(slices.Sorted(slices.Values(t.Groups))),
-		Space: t.Space, SpaceID: t.SpaceID, TokenID: t.ID,
+		ID: a.ID, Name: a.Name, Groups: slices.Compact(slices.Sorted(slices.Values(a.Groups))),
+		Space: a.Space, SpaceID: a.SpaceID, Observing: a.ObservingSince != nil,
 	}
-	for _, path := range t.Paths {
+	for _, path := range a.Paths {
 		agent.Paths = append(agent.Paths, policy.Path(path))
 	}
-	c.tokens[t.ID] = token{agent: agent, expiresAt: t.ExpiresAt}
+	c.agents[a.ID] = agent
 }
 
 // addBundle keeps a bundle that is already compiled, and with it its limits' running totals.
@@ -132,8 +147,11 @@ func (c *config) caller(tokenID uuid.UUID, now time.Time) (*kernel.Agent, error)
 	return t.agent, nil
 }
 
-// stop returns an error if a stop covers this agent or this action.
+// stop returns an error if a stop covers this agent or this action. Undoing passes every stop.
 func (c *config) stop(agent *kernel.Agent, action string) error {
+	if agent.ID == c.undoAgent {
+		return nil
+	}
 	for _, s := range c.stops {
 		switch {
 		case s.Scope == "tenant",
@@ -148,8 +166,8 @@ func (c *config) stop(agent *kernel.Agent, action string) error {
 
 // approver returns a person's standing in a space, if they may decide there.
 func (c *config) approver(person, space uuid.UUID) (kernel.Approver, bool) {
-	a := c.approvers[person]
-	if a == nil || !covers(a.ApproverSpaces, space) {
+	a := c.people[person]
+	if a == nil || !a.Approver || !covers(a.ApproverSpaces, space) {
 		return kernel.Approver{}, false
 	}
 	return kernel.Approver{ID: a.ID, Groups: a.ApproverGroups}, true

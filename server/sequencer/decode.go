@@ -39,3 +39,15 @@ func DecodeCharge(row *db.Charge) (kernel.Charge, error) {
 	}
 	return c, nil
 }
+
+// DecodeSurge reads a surges row.
+func DecodeSurge(row *db.Surge) kernel.Surge {
+	s := kernel.Surge{
+		ID: row.ID, SpaceID: row.SpaceID, Limit: row.LimitID, LimitHash: row.LimitHash, UsualMax: int(row.UsualMax), Max: int(row.Max),
+		Seconds: int(row.Seconds), Reason: row.Reason, ProposedBy: kernel.Person{ID: row.ProposerID, Name: row.Proposer},
+	}
+	if row.ConfirmedAt != nil {
+		s.ConfirmedAt, s.ConfirmedBy = row.ConfirmedAt.UTC(), kernel.Person{ID: *row.ConfirmerID, Name: row.Confirmer}
+	}
+	return s
+}

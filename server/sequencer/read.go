@@ -73,7 +73,7 @@ func (b *batch) readRelated(jobs []*job) error {
 		for i := range j.ask.lookup.rows {
 			wanted = append(wanted, j.ask.lookup.rows[i].Unfinished...)
 		}
-		if t, ok := b.tokens[j.ask.token]; ok && b.wantSignals(j.ask.lookup, t.agent, j.ask.request.Operation) {
+		if agent, err := b.asker(j.ask); err == nil && b.wantSignals(j.ask.lookup, agent, j.ask.request.Operation) {
 			signalled = append(signalled, j.ask.lookup)
 		}
 	}

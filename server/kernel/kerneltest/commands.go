@@ -19,6 +19,7 @@ func Run(t *rapid.T) []Entry {
 	for range rapid.IntRange(30, 120).Draw(t, "commands") {
 		pick(t, "command",
 			w.request, w.vote, w.settle, w.request, w.vote, w.settle, w.resend, w.request, w.wait, w.settle, w.change, w.withdraw, w.wait, w.follow,
+			w.remedy, w.surge, w.request,
 		)(t)
 	}
 	history := slices.Clone(w.history)
@@ -39,6 +40,7 @@ func (w *world) apply(t *rapid.T, e *execution, c kernel.Command) (*kernel.Step,
 		w.check(t, e, step)
 		w.kernel.Commit(step)
 		e.Execution, w.history = step.After, append(w.history, Entry{At: w.now, Step: step})
+		w.link(t, e, step)
 	}
 	return step, err
 }
@@ -68,17 +70,31 @@ func (w *world) request(t *rapid.T) {
 	if e.agent.disabled {
 		return
 	}
-	e.operation, e.frozen = pick(t, "operation", "isolate", "gate.isolate", "corroborated"), *e.host
+	e.operation = pick(t, "operation", "isolate", "gate.isolate", "corroborated")
+	w.admit(t, e)
+}
+
+func (w *world) admit(t *rapid.T, e *execution) {
+	e.frozen, e.askedAt = *e.host, len(w.history)
 	number := int64(len(w.executions) + 1)
 	proposal := &kernel.Proposal{
-		TenantID: Tenant, ExecutionID: id(fmt.Sprint("execution", number)), Number: number, Agent: e.agent.Agent, Facts: *e.host,
+		TenantID: Tenant, ExecutionID: id(fmt.Sprint("execution", number)), Number: number, Agent: e.agent.Agent, Facts: *e.host, Origin: e.origin,
 		Request: kernel.Request{
 			Operation: e.operation, Reference: fmt.Sprint("ticket", number), Target: kernel.Target{Kind: kernel.ByHostname, Value: e.host.Resource.Name},
 			// The model pays these no attention, so the kernel must not either.
 			Claims: kernel.Claims{Role: pick(t, "claimed role", policy.Roles...), Criticality: new(int64(1)), IncidentID: "INC-1"},
 		},
 	}
-	step, err := w.apply(t, e, kernel.Command{Kind: kernel.Admit, Proposal: proposal, Timing: timing, SecretDigest: "digest"})
+	if e.operation == "lift" {
+		proposal.Request.Arguments = policy.Arguments{"reason": "remediated"}
+	}
+	step, err := w.apply(t, e, kernel.Command{Kind: kernel.Admit, Proposal: proposal, Timing: timing, SecretDigest: "digest", Since: w.since(e)})
+	if e.origin != nil && !w.inDoubt(e) && (w.overtaken(e) || e.agent.Observing) {
+		if step != nil {
+			t.Fatalf("%s was made from %s, which is too late for it", e.Ref(), e.original.Ref())
+		}
+		return
+	}
 	refusal, refused := errors.AsType[*kernel.Refusal](err)
 	if refused != w.inDoubt(e) || refused == (step != nil) {
 		t.Fatalf("facts in doubt: %t, but the answer was %v", w.inDoubt(e), err)
@@ -110,7 +126,7 @@ func (w *world) vote(t *rapid.T) {
 		if oneIn(t, 10, "another plan") {
 			vote.PlanHash = "another"
 		}
-		_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Decide, Vote: vote, Recheck: w.recheck(e), Timing: timing, Queue: oneIn(t, 4, "queue")})
+		_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Decide, Vote: vote, Recheck: w.recheck(e), Since: w.since(e), Timing: timing, Queue: oneIn(t, 4, "queue")})
 	}
 }
 
@@ -122,7 +138,7 @@ func (w *world) resend(t *rapid.T) {
 		if oneIn(t, 3, "new reference") {
 			_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Join, Request: &e.Plan.Request})
 		}
-		_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Use, Recheck: w.recheck(e), Timing: timing, SecretDigest: "digest"})
+		_, _ = w.apply(t, e, kernel.Command{Kind: kernel.Use, Recheck: w.recheck(e), Since: w.since(e), Timing: timing, SecretDigest: "digest"})
 	}
 }
 
@@ -222,5 +238,6 @@ func (w *world) change(t *rapid.T) {
 		},
 		func() { agent.Groups = pick(t, "groups", []string{"ai"}, []string{"soc"}, nil) },
 		func() { agent.disabled = !agent.disabled },
+		func() { agent.Observing = !agent.Observing },
 	)()
 }

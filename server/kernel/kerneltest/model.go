@@ -20,6 +20,11 @@ type execution struct {
 	operation string
 	approvals []uuid.UUID
 	charge    *charge
+	// A remedy has these.
+	origin              *kernel.Origin
+	original            *execution
+	resubmitted, undone bool
+	askedAt             int // its place in the history
 }
 
 // charge is the model's ledger entry.
@@ -27,7 +32,8 @@ type charge struct {
 	target, agent, space, account uuid.UUID
 	groups                        []string
 	role                          string
-	approved                      bool
+	approved, lifts, observed     bool
+	changedAt                     int // its place in the history
 	state                         kernel.ChargeState
 	confirmedAt                   time.Time
 }
@@ -37,6 +43,7 @@ func (e *execution) wouldCharge() *charge {
 	return &charge{
 		target: r.TargetID, agent: e.agent.ID, space: e.agent.SpaceID, account: r.Account.ID,
 		groups: e.agent.Groups, role: r.Facts.Role, state: kernel.Unresolved,
+		lifts: e.operation == "lift", observed: e.agent.Observing,
 	}
 }
 
@@ -56,7 +63,7 @@ func (w *world) inDoubt(e *execution) bool {
 // unchanged reports whether what a reviewer saw is still so.
 func (w *world) unchanged(e *execution) bool {
 	then, now := &e.frozen.Resource, &e.host.Resource
-	return !e.agent.disabled && !w.inDoubt(e) && then.Version == now.Version && then.Facts.Role == now.Facts.Role &&
+	return e.agent.entitled() && !w.overtaken(e) && !w.inDoubt(e) && then.Version == now.Version && then.Facts.Role == now.Facts.Role &&
 		*then.Facts.Criticality == *now.Facts.Criticality && e.verdict(&e.frozen) == e.verdict(e.host)
 }
 
@@ -66,9 +73,13 @@ func (w *world) judge(e *execution) (reason kernel.Reason, needs []kernel.Need) 
 	switch {
 	case *facts.Criticality == 4:
 		return kernel.PolicyError, nil
-	case *facts.Criticality == 0, facts.Role == "domain_controller",
+	case *facts.Criticality == 0, facts.Role == "domain_controller" && e.operation != "lift",
 		strings.HasPrefix(e.operation, "gate.") && !slices.Contains(e.agent.Paths, policy.PathGate):
 		return kernel.NotAuthorized, nil
+	case e.operation == "lift":
+		if facts.Role == "server" {
+			needs = append(needs, kernel.Need{Count: 1})
+		}
 	case facts.Role == "server":
 		needs = append(needs, kernel.Need{Count: 1})
 	case facts.Role == "":
@@ -90,10 +101,14 @@ func (w *world) judge(e *execution) (reason kernel.Reason, needs []kernel.Need) 
 			}
 		}
 	}
-	if reason == "" && slices.ContainsFunc(w.charges(), func(c *charge) bool { return c.target == next.target && c.state == kernel.Unresolved }) {
+	if reason == "" && w.claimed(next.target) {
 		reason = kernel.ResourceBusy
 	}
 	return reason, needs
+}
+
+func (w *world) claimed(target uuid.UUID) bool {
+	return slices.ContainsFunc(w.charges(), func(c *charge) bool { return c.target == target && c.state == kernel.Unresolved })
 }
 
 func (w *world) charges() (all []*charge) {
@@ -107,9 +122,10 @@ func (w *world) charges() (all []*charge) {
 
 // exceeds reports whether a limit would be over its maximum with one more charge.
 func (w *world) exceeds(l limit, next *charge) bool {
+	most := w.most(l, next.space)
 	counts := func(c *charge) bool {
-		live := c.state == kernel.Unresolved || c.state == kernel.Confirmed && w.now.Sub(c.confirmedAt) < l.window
-		return live && (l.role == "" || c.role == "" || c.role == l.role) && (!l.review || !c.approved)
+		live := c.state == kernel.Unresolved || c.state != kernel.Nonexecution && w.now.Sub(c.confirmedAt) < l.window
+		return live && !c.lifts && (next.observed || !c.observed) && (l.role == "" || c.role == "" || c.role == l.role) && (!l.review || !c.approved)
 	}
 	over := func(shares func(*charge) bool) bool {
 		executions, targets := 0, map[uuid.UUID]bool{}
@@ -118,7 +134,7 @@ func (w *world) exceeds(l limit, next *charge) bool {
 				executions, targets[c.target] = executions+1, true
 			}
 		}
-		return counts(next) && (len(targets) > l.most || l.executions && executions > l.most)
+		return counts(next) && (len(targets) > most || l.executions && executions > most)
 	}
 	if l.scope == "group" {
 		return slices.ContainsFunc(next.groups, func(group string) bool {

@@ -15,7 +15,7 @@ var outcomes = []kernel.State{kernel.Executed, kernel.FailedNotExecuted, kernel.
 // edges is the state machine. Nothing leads back to Reserved, so nothing is dispatched twice.
 var edges = map[kernel.State][]kernel.State{
 	"":                       {kernel.Attempted},
-	kernel.Attempted:         {kernel.Denied, kernel.PendingApproval, kernel.Reserved},
+	kernel.Attempted:         {kernel.Denied, kernel.Observed, kernel.PendingApproval, kernel.Reserved},
 	kernel.PendingApproval:   {kernel.Denied, kernel.StaleAuthorization, kernel.Reserved},
 	kernel.Reserved:          {kernel.DispatchCommitted},
 	kernel.DispatchCommitted: append([]kernel.State{kernel.Indeterminate}, outcomes...),
@@ -62,6 +62,13 @@ func (w *world) checkAdmission(t *rapid.T, e *execution, s *kernel.Step) {
 	} else if len(needs) > 0 {
 		want = kernel.PendingApproval
 	}
+	if e.agent.Observing {
+		if want == kernel.DispatchCommitted {
+			e.charge = e.wouldCharge()
+			e.charge.state, e.charge.confirmedAt = kernel.WouldBe, w.now
+		}
+		want = kernel.Observed
+	}
 	if s.After.State != want || s.After.Decision.Reason != reason {
 		t.Fatalf("%s is %s %q; the model says %s %q", s.After.Ref(), s.After.State, s.After.Decision.Reason, want, reason)
 	}
@@ -74,7 +81,7 @@ func (w *world) checkApproval(t *rapid.T, e *execution, s *kernel.Step) {
 	}
 	if vote != nil {
 		entitled := slices.ContainsFunc(w.people, func(p *person) bool { return p.ID == vote.Person && !p.removed })
-		if !entitled || vote.PlanHash != e.PlanHash {
+		if own := vote.Approve && e.origin != nil && e.origin.By.ID == vote.Person; !entitled || own || vote.PlanHash != e.PlanHash {
 			t.Fatalf("%s took a vote that it should have refused", e.Ref())
 		}
 		if vote.Approve {
@@ -85,7 +92,7 @@ func (w *world) checkApproval(t *rapid.T, e *execution, s *kernel.Step) {
 	reason, needs := w.judge(e)
 	var want kernel.State
 	switch {
-	case vote != nil && !vote.Approve, reason != "" && !e.agent.disabled && !w.inDoubt(e):
+	case vote != nil && !vote.Approve, reason != "" && e.agent.entitled() && !w.inDoubt(e):
 		want = kernel.Denied
 	case !w.unchanged(e), vote == nil && !w.quorum(e, needs):
 		want = kernel.StaleAuthorization
@@ -102,7 +109,7 @@ func (w *world) checkApproval(t *rapid.T, e *execution, s *kernel.Step) {
 func (w *world) checkCharge(t *rapid.T, e *execution, s *kernel.Step) {
 	if s.Dispatches() {
 		e.charge = e.wouldCharge()
-		e.charge.approved = len(e.approvals) > 0
+		e.charge.approved, e.askedAt = len(e.approvals) > 0, len(w.history)
 	}
 	if e.charge == nil {
 		if s.After.Charge != "" {
@@ -111,7 +118,7 @@ func (w *world) checkCharge(t *rapid.T, e *execution, s *kernel.Step) {
 		return
 	}
 	if want := w.chargeAfter(e.charge.state, s); want != e.charge.state {
-		e.charge.state, e.charge.confirmedAt = want, w.now
+		e.charge.state, e.charge.confirmedAt, e.charge.changedAt = want, w.now, len(w.history)
 	}
 	if s.After.Charge != e.charge.state {
 		t.Fatalf("%s is charged %s after %+v; the model says %s", s.After.Ref(), s.After.Charge, s.Command.Finding, e.charge.state)

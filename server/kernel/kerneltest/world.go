@@ -18,12 +18,13 @@ import (
 // Tenant is the tenant of every history.
 var Tenant = id("tenant")
 
-// Entry is one thing that happened: a bundle was activated, a request refused or a step taken.
+// Entry is one thing that happened: a bundle was activated, a surge raised or lowered, a request refused or a step taken.
 type Entry struct {
-	At         time.Time
-	Activation *Activation
-	Refusal    *kernel.Refusal
-	Step       *kernel.Step
+	At              time.Time
+	Activation      *Activation
+	Raised, Lowered *kernel.Surge
+	Refusal         *kernel.Refusal
+	Step            *kernel.Step
 }
 
 // Activation is a bundle becoming a space's own.
@@ -45,12 +46,15 @@ type world struct {
 	people     []*person
 	executions []*execution
 	limits     map[uuid.UUID][]limit // by the space whose bundle declares them
+	surges     []surge
 }
 
 type agent struct {
 	kernel.Agent
 	disabled bool
 }
+
+func (a *agent) entitled() bool { return !a.disabled && !a.Observing }
 
 type person struct {
 	kernel.Approver
@@ -110,6 +114,7 @@ operations:
   isolate:      { action: endpoint.isolate, account: [first, second] }
   gate.isolate: { action: endpoint.isolate, account: [first, second], path: gate }
   corroborated: { action: endpoint.isolate, account: [first, second], contract: signalled }
+  lift:         { action: endpoint.lift_isolation, account: [first, second] }
 contracts:
   signalled:
     signal: { sources: [edr], max_age: 5m, verdicts: { None: no_detection, High: compromised } }
@@ -120,6 +125,7 @@ const rules = `
 @id("allow") permit (principal, action, resource) unless { resource.criticality == 0 };
 @id("no-controllers") forbid (principal, action == Action::"endpoint.isolate", resource) when { resource.role == "domain_controller" };
 @id("servers") @approval("1") forbid (principal, action == Action::"endpoint.isolate", resource) when { resource.role == "server" };
+@id("releases") @approval("1") forbid (principal, action == Action::"endpoint.lift_isolation", resource) when { resource.role == "server" };
 @id("unknowns") @approval("2") @approvers("leads") forbid (principal, action == Action::"endpoint.isolate", resource) when { resource.role == "unknown" };
 @id("quiet") @approval("1") forbid (principal, action, resource) when { context.compromise == "no_detection" };
 @id("overflow") forbid (principal, action, resource) when { resource.criticality == 4 && resource.criticality * 9223372036854775807 < 0 };

@@ -55,7 +55,7 @@ func (e *executeCommand) Run(ctx context.Context) error {
 		err = e.term.printJSON(view)
 	default:
 		e.term.printFields([]column{
-			{"Ref", "request_ref"}, {"State", "state"}, {"Notice", "notice"}, {"Decide at", "approval_url"},
+			{"Ref", "request_ref"}, {"State", "state"}, {"Would be", "observed.effect"}, {"Notice", "notice"}, {"Decide at", "approval_url"},
 			{"Evidence", "tier"}, {"Grant", "checkpoint.grant"}, {"ID", "execution_id"},
 		}, view)
 	}

@@ -1,6 +1,10 @@
 package cli
 
-import "context"
+import (
+	"context"
+	"errors"
+	"time"
+)
 
 type executionCommand struct {
 	Client
@@ -19,24 +23,52 @@ var executionView = view{
 	empty: "No such executions.",
 }
 
+// FilterFlags pick executions.
+type FilterFlags struct {
+	Search string   `arg:"" optional:"" help:"A target's name, a reference, or EB-n."`
+	State  []string `env:"-" help:"Only in this state, such as denied. Repeat for more."`
+	Space  string   `env:"-" help:"Only in this space."`
+	Agent  string   `env:"-" help:"Only this agent's."`
+	Action string   `env:"-" help:"Only this action."`
+	Since  *moment  `env:"-" placeholder:"TIME" help:"Only those asked for since a time, or since so long ago, such as 90m."`
+	Until  *moment  `env:"-" placeholder:"TIME" help:"Only those asked for before a time, or before so long ago."`
+}
+
+func (f FilterFlags) filter() object {
+	return object{
+		"search": f.Search, "states": enums(f.State), "space": f.Space, "agent": f.Agent, "action": f.Action, "since": f.Since, "until": f.Until,
+	}
+}
+
+// moment is a time, given as such or as how long ago it was.
+type moment struct{ time.Time }
+
+func (m *moment) UnmarshalText(text []byte) error {
+	if ago, err := time.ParseDuration(string(text)); err == nil && ago >= 0 {
+		m.Time = time.Now().Add(-ago)
+		return nil
+	}
+	if m.Time.UnmarshalText(text) != nil {
+		return errors.New("must be a time with its zone, such as 2027-01-02T03:04:05Z, or how long ago, such as 90m or 36h")
+	}
+	return nil
+}
+
 type executionList struct {
-	Search    string   `arg:"" optional:"" help:"A target's name, a reference, or EB-n."`
-	State     []string `env:"-" help:"Only in this state, such as denied. Repeat for more."`
-	Space     string   `env:"-" help:"Only in this space."`
-	Agent     string   `env:"-" help:"Only this agent's."`
-	Action    string   `env:"-" help:"Only this action."`
-	Attention bool     `env:"-" help:"Only those that need a person."`
-	Limit     uint16   `env:"-" default:"50" help:"How many to list; 0 is all."`
+	FilterFlags
+	Attention bool   `env:"-" help:"Only those that need a person."`
+	Limit     uint16 `env:"-" default:"50" help:"How many to list; 0 is all."`
 }
 
 func (e executionList) Run(ctx context.Context, c *Client) error {
-	return c.list(ctx, executionView, "executions", int(e.Limit), arg{"filter", "ExecutionFilter!", object{
-		"search": e.Search, "states": enums(e.State), "space": e.Space, "agent": e.Agent, "action": e.Action, "needsAttention": e.Attention,
-	}})
+	filter := e.filter()
+	filter["needsAttention"] = e.Attention
+	return c.list(ctx, executionView, "executions", int(e.Limit), arg{"filter", "ExecutionFilter!", filter})
 }
 
 const executionDetail = executionSummary + ` planHash bundleHash arguments staleness charge
-	decision { effect reason rules blocking }
+	decision { effect reason rules blocking surged }
+	origin { kind remedyId original { id ref } by reason } resubmittedAs { id ref } reversedBy { id ref }
 	facts {
 		resource { id name providerId account { id name provider } precondition observedAt sources { name }
 			inventory { role privilegeClass environment criticality tags } }
@@ -55,7 +87,9 @@ var (
 		{"Action", "action"}, {"Arguments", "arguments"}, {"Target", "target"}, {"Path", "path"},
 		{"Agent", "agent.name"}, {"Space", "agent.space"}, {"Reference", "reference"}, {"Plan", "planHash"},
 		{"Approval", "approval.state"}, {"Deadline", "approval.expiresAt"}, {"Decide at", "approval.url"},
-		{"Evidence", "dispatch.tier"}, {"Charge", "charge"},
+		{"Evidence", "dispatch.tier"}, {"Charge", "charge"}, {"Surged", "decision.surged"},
+		{"Made by", "origin.by"}, {"From", "origin.original.ref"}, {"Because", "origin.reason"},
+		{"Resubmitted as", "resubmittedAs.ref"}, {"Undone by", "reversedBy.ref"},
 	}
 	factColumns = []column{
 		{"Account", "resource.account.name"}, {"Role", "resource.inventory.role"}, {"Privilege", "resource.inventory.privilegeClass"},

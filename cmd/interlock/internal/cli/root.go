@@ -31,6 +31,10 @@ type root struct {
 	Settle    settleCommand    `cmd:"" group:"Watch and intervene:" help:"Settle an execution whose outcome is open."`
 	Stop      stopCommand      `cmd:"" group:"Watch and intervene:" help:"Refuse new requests and approvals, in all or in part."`
 	Resume    resumeCommand    `cmd:"" group:"Watch and intervene:" help:"Lift a stop."`
+	Surge     surgeCommand     `cmd:"" group:"Watch and intervene:" help:"Ask for a higher maximum for one limit, for a while."`
+	Resubmit  resubmitCommand  `cmd:"" group:"Watch and intervene:" help:"Send denied or expired requests again."`
+	Undo      undoCommand      `cmd:"" group:"Watch and intervene:" help:"Ask for the inverse of one execution, or of all that an agent did."`
+	Remedy    remedyCommand    `cmd:"" group:"Watch and intervene:" help:"Follow or cancel a resubmission or an undo."`
 
 	Bundle    bundleCommand    `cmd:"" group:"Configure:" help:"Write, test, validate and activate policy."`
 	Agent     agentCommand     `cmd:"" group:"Configure:" help:"Manage agents."`

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,6 +123,8 @@ func (t *Terminal) printRows(rows [][]string) {
 	_ = w.Flush()
 }
 
+var timeKey = regexp.MustCompile(`^(at|since)$|(At|Since|Until)$`)
+
 // cell returns the value at a dotted path, safe to print. A list on the way
 // gives each of its items.
 func cell(value any, path string) string {
@@ -140,7 +143,7 @@ func cell(value any, path string) string {
 		}
 		key, rest, _ := strings.Cut(path, ".")
 		text := cell(v[key], rest)
-		if at, err := time.Parse(time.RFC3339, text); err == nil && (key == "at" || strings.HasSuffix(key, "At")) {
+		if at, err := time.Parse(time.RFC3339, text); err == nil && timeKey.MatchString(key) {
 			return at.Format(time.RFC3339) // to the second
 		}
 		return text

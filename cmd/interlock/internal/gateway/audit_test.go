@@ -83,14 +83,20 @@ func TestARealHistoryReplaysFromEveryEventThroughTheAPIAndFromTheDatabase(t *tes
 		must(0, os.WriteFile(kept+".jsonl", whole, 0o644))
 		must(0, os.WriteFile(kept+".key", []byte(s.log().Key(s.by.TenantID).String()+"\n"), 0o644))
 	}
-	for first := int64(1); first <= all.Last+1; first++ {
-		_, export := analyst.get(fmt.Sprint("/v1/audit/export?from=", first))
-		if got := s.replay(export, nil); !got.Complete() || got.Events != all.Last-first+1 {
-			t.Errorf("from %d: %d events, %v", first, got.Events, got.Problems)
+	s.replayFromEveryEvent(analyst)
+}
+
+func (s *site) replayFromEveryEvent(reader person) {
+	_, whole := reader.get("/v1/audit/export")
+	last := s.replay(whole, nil).Last
+	for first := int64(1); first <= last+1; first++ {
+		_, export := reader.get(fmt.Sprint("/v1/audit/export?from=", first))
+		if got := s.replay(export, nil); !got.Complete() || got.Events != last-first+1 {
+			s.Errorf("from %d: %d events, %v", first, got.Events, got.Problems)
 		}
 		var direct bytes.Buffer
-		if err := s.store.Export(t.Context(), &direct, "", auditlog.Range{From: auditlog.Bound{Seq: first}}, 0); err != nil || !bytes.Equal(direct.Bytes(), export) {
-			t.Errorf("from %d, the database gave another export: %v", first, err)
+		if err := s.store.Export(s.Context(), &direct, "", auditlog.Range{From: auditlog.Bound{Seq: first}}, 0); err != nil || !bytes.Equal(direct.Bytes(), export) {
+			s.Errorf("from %d, the database gave another export: %v", first, err)
 		}
 	}
 }

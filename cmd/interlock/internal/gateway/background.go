@@ -10,7 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"interlock/db"
 	"interlock/server/activity"
+	"interlock/server/remedies"
+	"interlock/server/surges"
 )
 
 // sweep is idempotent work that every replica repeats.
@@ -25,6 +28,8 @@ func (g *Gateway) sweeps(jobs *river.Client[pgx.Tx]) []sweep {
 		{"expiry", 250 * time.Millisecond, g.sequencer.ExpireDue},
 		{"recovery", 500 * time.Millisecond, g.execute.Recover},
 		{"queued sends", 500 * time.Millisecond, g.execute.SendQueued},
+		{"remedies", 250 * time.Millisecond, remedies.Desk{DB: g.DB, Activity: activity.Reader{Queries: db.New(g.DB), Gateway: g.execute}}.Work},
+		{"surges", time.Second, func(ctx context.Context) error { return surges.RecordLapses(ctx, g.DB) }},
 		{"effects", time.Second, g.execute.FollowEffects},
 		{"syncs", time.Second, func(ctx context.Context) error { return g.startSyncs(ctx, jobs) }},
 		{"checkpoints", time.Second, g.log.Sweep},
