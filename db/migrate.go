@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,11 @@ import (
 	"sync"
 
 	"github.com/golang-migrate/migrate/v4"
+	"github.com/golang-migrate/migrate/v4/database"
 	migratepgx "github.com/golang-migrate/migrate/v4/database/pgx/v5"
 	"github.com/golang-migrate/migrate/v4/source"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -78,24 +81,48 @@ func migrateGateway(pool *pgxpool.Pool) error {
 	case version > SchemaVersion():
 		return fmt.Errorf("the database has schema %d, newer than this binary's %d: upgrade Interlock", version, SchemaVersion())
 	case dirty:
-		return dirtyError(version)
+		return dirtyError(files, version)
 	}
 	m, err := migrate.NewWithInstance("iofs", files, "pgx5", driver)
 	if err != nil {
 		return fmt.Errorf("prepare to migrate: %w", err)
 	}
 	if err := m.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
-		return fmt.Errorf("migrate: %w", err)
+		return unmark(driver, files, err)
 	}
 	return nil
 }
 
-func dirtyError(version int) error {
-	retry := fmt.Sprintf("UPDATE schema_migrations SET version = %d, dirty = false", version-1)
-	if version <= 1 {
-		retry = "DELETE FROM schema_migrations"
+// unmark clears the dirty mark of a migration that PostgreSQL refused. Each
+// runs as one transaction, so nothing of it is left. Any other failure keeps the mark.
+func unmark(driver database.Driver, files source.Driver, failure error) error {
+	statement, _ := errors.AsType[database.Error](failure)
+	refusal, refused := errors.AsType[*pgconn.PgError](statement.OrigErr)
+	version, dirty, err := driver.Version()
+	if !refused || refusal.SeverityUnlocalized != "ERROR" || !dirty || err != nil {
+		return fmt.Errorf("migrate: %w", cmp.Or(statement.OrigErr, failure))
 	}
-	return fmt.Errorf("migration %d failed or was interrupted, and is marked dirty. It ran as one transaction: "+
+	return errors.Join(
+		fmt.Errorf("migration %d was refused, and changed nothing: %w. Put that right and start again", version, refusal),
+		driver.SetVersion(before(files, version), false),
+	)
+}
+
+// before returns the version that a migration starts from.
+func before(files source.Driver, version int) int {
+	previous, err := files.Prev(uint(version))
+	if err != nil {
+		return database.NilVersion
+	}
+	return int(previous)
+}
+
+func dirtyError(files source.Driver, version int) error {
+	retry := "DELETE FROM schema_migrations"
+	if previous := before(files, version); previous != database.NilVersion {
+		retry = fmt.Sprintf("UPDATE schema_migrations SET version = %d, dirty = false", previous)
+	}
+	return fmt.Errorf("migration %d was interrupted, and is marked dirty. It ran as one transaction: "+
 		"if its changes are absent, run `%s`; if they are present, run `UPDATE schema_migrations SET dirty = false`. "+
 		"Then start again", version, retry)
 }

@@ -1,6 +1,7 @@
 package db_test
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -50,5 +51,56 @@ func TestMigrateRefusesASchemaItCannotTrust(t *testing.T) {
 		if err := db.Migrate(t.Context(), url); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with %s: got %v, want advice to %q", change, err, want)
 		}
+	}
+}
+
+func execute(t *testing.T, conn *pgx.Conn, statement string) {
+	t.Helper()
+	if _, err := conn.Exec(t.Context(), statement); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAMigrationThatIsRefusedRunsAgainOnceItsCauseIsGone(t *testing.T) {
+	t.Parallel()
+	// Each is made part of the way through its migration.
+	for table, want := range map[string]string{"spaces": "migration 1 was refused", "agents": "migration 2 was refused"} {
+		url := dbtest.EmptyURL(t)
+		conn := connect(t, url)
+		execute(t, conn, "CREATE TABLE "+table+" ()")
+		if err := db.Migrate(t.Context(), url); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "already exists") {
+			t.Fatalf("got %v, want %q and its cause", err, want)
+		}
+		execute(t, conn, "DROP TABLE "+table)
+		if err := db.Migrate(t.Context(), url); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestAnInterruptedMigrationNamesAStatementThatLetsItRunAgain(t *testing.T) {
+	t.Parallel()
+	url := dbtest.EmptyURL(t)
+	conn := connect(t, url)
+	execute(t, conn, `CREATE FUNCTION interrupt() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+			IF to_regclass('agents') IS NOT NULL THEN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(60); END IF;
+		END $$;
+		CREATE EVENT TRIGGER interrupt ON ddl_command_end EXECUTE FUNCTION interrupt()`)
+	if db.Migrate(t.Context(), url) == nil {
+		t.Fatal("the migration outlived its connection")
+	}
+	execute(t, conn, "DROP EVENT TRIGGER interrupt")
+
+	err := db.Migrate(t.Context(), url)
+	if err == nil {
+		t.Fatal("a dirty schema was accepted")
+	}
+	advice := regexp.MustCompile("migration 2 was interrupted.*absent, run `(.*?)`").FindStringSubmatch(err.Error())
+	if advice == nil {
+		t.Fatal(err)
+	}
+	execute(t, conn, advice[1])
+	if err := db.Migrate(t.Context(), url); err != nil {
+		t.Error(err)
 	}
 }
