@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"interlock/harness/rig"
 )
 
 const (
@@ -31,7 +32,7 @@ type floor struct {
 }
 
 func newFloor(ctx context.Context, databaseURL string) (*floor, error) {
-	pgbench, err := findPgbench()
+	pgbench, err := rig.PostgresProgram("pgbench")
 	if err != nil {
 		return nil, err
 	}
@@ -42,18 +43,6 @@ func newFloor(ctx context.Context, databaseURL string) (*floor, error) {
 	defer conn.Close(ctx)
 	_, err = conn.Exec(ctx, floorTable)
 	return &floor{pgbench: pgbench, databaseURL: databaseURL}, err
-}
-
-func findPgbench() (string, error) {
-	if path, err := exec.LookPath("pgbench"); err == nil {
-		return path, nil
-	}
-	for _, folders := range []string{"/usr/lib/postgresql/*", "/usr/pgsql-*", "/opt/homebrew/opt/postgresql*", "/usr/local/opt/postgresql*"} {
-		if found, _ := filepath.Glob(folders + "/bin/pgbench"); len(found) > 0 {
-			return found[len(found)-1], nil
-		}
-	}
-	return "", errors.New("pgbench is not on PATH: it comes with postgresql (apt, brew) or postgresql-contrib (dnf)")
 }
 
 // run takes one sample. It has a latency only for one client, since logging
