@@ -23,7 +23,9 @@ func TestANewAgentsCurlLineWorksAndSearchFindsTheResult(t *testing.T) {
 	must(t, tab.Enter("Host", "ws7"))
 	line, err := tab.GetByText("curl -s").InnerText()
 	must(t, err)
-	inspect(t, tab, "token-desktop")
+	must(t, tab.Choose("MCP client", "VS Code (mcp.json)"))
+	must(t, tab.Sees(`"url": "`+demo.URL+`/mcp"`, `"Authorization": "Bearer ilk_agent_`))
+	inspectBothWidths(t, tab, "token")
 	must(t, tab.Press("Done"))
 
 	answer, err := exec.CommandContext(t.Context(), "sh", "-c", line).Output()
