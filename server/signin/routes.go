@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"strconv"
 
@@ -64,17 +63,12 @@ func read[Body any](r *http.Request) (given Body, _ error) {
 	return given, err
 }
 
-func clientOf(r *http.Request) string {
-	client, _, _ := net.SplitHostPort(r.RemoteAddr)
-	return client
-}
-
 func (s *Sessions) login(r *http.Request) (any, error) {
 	login, err := read[identity.Login](r)
 	if err != nil {
 		return nil, err
 	}
-	session, err := identity.SignIn(r.Context(), s.pool, s.ring, login, clientOf(r))
+	session, err := identity.SignIn(r.Context(), s.pool, s.ring, login, s.Proxies.Client(r))
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,9 @@ const (
 
 // Sessions keeps sign-ins in PostgreSQL, so that every replica knows them.
 type Sessions struct {
+	// Proxies tell one client from another, for the throttle and the log.
+	Proxies Proxies
+
 	pool      *pgxpool.Pool
 	ring      *keyring.Ring
 	sso       sso.Store

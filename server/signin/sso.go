@@ -46,7 +46,7 @@ func (s *Sessions) finishSSO(w http.ResponseWriter, r *http.Request) {
 	var session identity.Session
 	person, err := s.sso.Finish(ctx, attempt, r.FormValue("state"), r.FormValue("code"))
 	if err == nil {
-		session, err = identity.StartSession(ctx, s.pool, person, "sso", clientOf(r))
+		session, err = identity.StartSession(ctx, s.pool, person, "sso", s.Proxies.Client(r))
 	}
 	if err == nil {
 		err = s.start(ctx, session)

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 
 	"interlock/cmd/interlock/internal/demo"
@@ -34,18 +35,32 @@ type listenFlags struct {
 	Listen    string `default:"127.0.0.1:8700" help:"Address to listen on."`
 	PublicURL string `help:"Origin to use in links, if it is not the address listened on."`
 	RateLimit int    `default:"500" help:"Requests a second for each token; 0 is no limit."`
+
+	TrustedProxies []string `placeholder:"CIDR" help:"Addresses or networks of your proxies, whose X-Forwarded-For is believed."`
+	MetricsListen  string   `placeholder:"ADDR" help:"Address to serve Prometheus metrics on, such as 127.0.0.1:8701. It asks for no credential."`
+}
+
+func (f listenFlags) network() gateway.Options {
+	return gateway.Options{Listen: f.Listen, PublicURL: f.PublicURL, RateLimit: f.RateLimit, TrustedProxies: f.TrustedProxies, MetricsListen: f.MetricsListen}
 }
 
 type serveCommand struct {
 	storeFlags
 	listenFlags
+	TLSCert string `placeholder:"FILE" help:"Serve HTTPS with this PEM certificate chain. A renewed file is picked up."`
+	TLSKey  string `placeholder:"FILE" help:"The certificate's PEM private key."`
 }
 
 func (c *serveCommand) Run(ctx context.Context, term *Terminal) error {
 	return c.with(ctx, func(store *gateway.Store) error {
-		g, err := gateway.New(ctx, store, gateway.Options(c.listenFlags))
+		network := c.network()
+		network.TLSCert, network.TLSKey = c.TLSCert, c.TLSKey
+		g, err := gateway.New(ctx, store, network)
 		if err != nil {
 			return err
+		}
+		if c.DatabaseURL == "" {
+			slog.InfoContext(ctx, "using a private PostgreSQL", "database_url", store.DatabaseURL) // It holds no password.
 		}
 		if empty, _ := db.New(store.DB).InstallationIsEmpty(ctx); empty {
 			term.Printf("\nNobody has set this gateway up yet. Open this link to become its first administrator:\n\n  %s\n\n", signin.SetupLink(store.Ring, g.PublicURL))
@@ -74,6 +89,6 @@ type demoCommand struct {
 
 func (c *demoCommand) Run(ctx context.Context, term *Terminal) error {
 	return demo.Run(ctx, demo.Options{
-		Store: c.options(), Gateway: gateway.Options(c.listenFlags), Hosts: c.Hosts, Limit: c.Limit, Samples: !c.NoSamples, Out: term.Out,
+		Store: c.options(), Gateway: c.network(), Hosts: c.Hosts, Limit: c.Limit, Samples: !c.NoSamples, Out: term.Out,
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"interlock/db"
 	"interlock/server/activity"
+	"interlock/server/metrics"
 	"interlock/server/remedies"
 	"interlock/server/surges"
 )
@@ -49,8 +50,12 @@ func (g *Gateway) startBackground(ctx context.Context) (stop func(), err error) 
 		return nil, fmt.Errorf("start the job queue: %w", err)
 	}
 	var running sync.WaitGroup
-	for _, s := range g.sweeps(jobs) {
-		running.Go(func() { s.repeat(ctx) })
+	sweeps := g.sweeps(jobs)
+	if g.certificate != nil {
+		sweeps = append(sweeps, sweep{"certificate", 2 * time.Second, g.certificate.reload})
+	}
+	for _, s := range sweeps {
+		running.Go(func() { s.repeat(ctx, g.metrics) })
 	}
 	return func() {
 		cancel()
@@ -60,7 +65,7 @@ func (g *Gateway) startBackground(ctx context.Context) (stop func(), err error) 
 }
 
 // repeat logs when the sweep starts to fail and when it recovers, and not each time between.
-func (s sweep) repeat(ctx context.Context) {
+func (s sweep) repeat(ctx context.Context, m *metrics.Metrics) {
 	ticks, failing := time.Tick(s.every), false
 	for {
 		err := s.run(ctx)
@@ -73,6 +78,7 @@ func (s sweep) repeat(ctx context.Context) {
 			slog.InfoContext(ctx, "a sweep works again", "sweep", s.name)
 		}
 		failing = err != nil
+		m.Swept(s.name, err)
 		select {
 		case <-ticks:
 		case <-ctx.Done():

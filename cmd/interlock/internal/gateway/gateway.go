@@ -3,27 +3,24 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
-	"net/url"
 	"runtime"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"interlock/cmd/interlock/internal/build"
 	"interlock/db"
 	"interlock/graph"
 	"interlock/server/auditlog"
 	"interlock/server/connections"
 	"interlock/server/execute"
+	"interlock/server/metrics"
 	"interlock/server/sequencer"
+	"interlock/server/signin"
 )
 
 // drainTimeout outlasts the longest send, and its settlement.
@@ -33,21 +30,19 @@ const drainTimeout = 45 * time.Second
 // small that a busy gateway would collect garbage a hundred times a second.
 const heapFloor = 48 << 20
 
-// Options is how a gateway faces the network.
-type Options struct {
-	Listen    string
-	PublicURL string // empty means the address that it listens on
-	RateLimit int    // requests a second for each token; zero is no limit
-}
-
 // Gateway is one replica.
 type Gateway struct {
 	*Store
-	LocalURL  string // reaches it from this machine
-	PublicURL string
+	LocalURL   string // reaches it from this machine
+	PublicURL  string
+	MetricsURL string // empty if they are not served
+
+	listener, metricsListener net.Listener
+	certificate               *certificate // nil for plain HTTP
+	proxies                   signin.Proxies
+	metrics                   *metrics.Metrics
 
 	rateLimit int
-	listener  net.Listener
 	reads     *pgxpool.Pool // for people's queries, which must not starve agents' requests
 	sequencer *sequencer.Sequencer
 	execute   *execute.Gateway
@@ -57,23 +52,15 @@ type Gateway struct {
 
 // New binds the address and opens the connections. Serve releases them.
 func New(ctx context.Context, store *Store, o Options) (_ *Gateway, err error) {
-	if o.RateLimit < 0 {
-		return nil, errors.New("--rate-limit must be 0, for none, or more")
-	}
-	if err := checkOrigin(o.PublicURL); err != nil {
-		return nil, err
-	}
-	g := &Gateway{Store: store, rateLimit: o.RateLimit}
+	g := &Gateway{Store: store}
 	defer func() {
 		if err != nil {
 			g.release()
 		}
 	}()
-	if g.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", o.Listen); err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	if err := g.listen(ctx, o); err != nil {
+		return nil, err
 	}
-	g.LocalURL = localURL(g.listener.Addr())
-	g.PublicURL = cmp.Or(strings.TrimSuffix(o.PublicURL, "/"), g.LocalURL)
 
 	g.reads, err = db.Open(ctx, store.DatabaseURL, graph.ReadOptions)
 	if err != nil {
@@ -86,6 +73,13 @@ func New(ctx context.Context, store *Store, o Options) (_ *Gateway, err error) {
 		return nil, err
 	}
 	g.execute = execute.New(g.sequencer, db.New(store.DB), connectors, store.Ring, g.PublicURL)
+
+	version, _ := build.Info()
+	g.metrics = metrics.New(db.New(g.reads), g.sequencer.Waiting, version)
+	g.sequencer.SetMeter(g.metrics)
+	if g.certificate != nil {
+		g.metrics.Gauge("interlock_certificate_expiry_timestamp_seconds", "When the certificate in use expires.", g.certificate.expiry)
+	}
 	return g, nil
 }
 
@@ -102,11 +96,15 @@ func (g *Gateway) Serve(ctx context.Context) error {
 		return err
 	}
 
-	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 32 << 10, ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	failed := make(chan error, 2)
+	if g.metricsListener != nil {
+		handler = g.metrics.Count(handler)
+		scrapes := newServer(g.metrics.Handler())
+		defer scrapes.Close()
+		go func() { failed <- scrapes.Serve(g.metricsListener) }()
+		slog.InfoContext(ctx, "serving metrics", "url", g.MetricsURL)
 	}
-	failed := make(chan error, 1)
+	server := newServer(handler)
 	go func() { failed <- server.Serve(g.listener) }()
 	slog.InfoContext(ctx, "listening", "url", g.LocalURL)
 	select {
@@ -123,8 +121,10 @@ func (g *Gateway) Serve(ctx context.Context) error {
 }
 
 func (g *Gateway) release() {
-	if g.listener != nil {
-		_ = g.listener.Close() // Shutdown may have closed it already.
+	for _, l := range []net.Listener{g.listener, g.metricsListener} {
+		if l != nil {
+			_ = l.Close() // Its server may have closed it already.
+		}
 	}
 	if g.sequencer != nil {
 		g.sequencer.Close()
@@ -132,20 +132,4 @@ func (g *Gateway) release() {
 	if g.reads != nil {
 		g.reads.Close()
 	}
-}
-
-func checkOrigin(origin string) error {
-	u, err := url.Parse(strings.TrimSuffix(origin, "/"))
-	if origin != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.String() != u.Scheme+"://"+u.Host) {
-		return errors.New("--public-url must be an origin with no path, such as https://interlock.example.com")
-	}
-	return nil
-}
-
-func localURL(bound net.Addr) string {
-	addr, _ := bound.(*net.TCPAddr)
-	if addr.IP.IsUnspecified() {
-		return "http://127.0.0.1:" + strconv.Itoa(addr.Port)
-	}
-	return "http://" + addr.String()
 }

@@ -23,6 +23,7 @@ func (g *Gateway) routes(serving context.Context) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
+	sessions.Proxies = g.proxies
 	mux := http.NewServeMux()
 	sessions.Routes(mux)
 	api := &rest.API{Gateway: g.execute, DB: g.DB, Queries: db.New(g.DB), Signals: facts.NewIntake(g.DB), People: sessions.Authenticate, Ready: g.ready, RateLimit: g.rateLimit}

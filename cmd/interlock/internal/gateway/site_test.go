@@ -102,8 +102,14 @@ func (s *site) neighbour() *site {
 }
 
 func (s *site) replica(o gateway.StoreOptions, rateLimit int) (url string, stop func()) {
+	g, stop := s.serve(o, gateway.Options{RateLimit: rateLimit})
+	return g.LocalURL, stop
+}
+
+func (s *site) serve(o gateway.StoreOptions, network gateway.Options) (g *gateway.Gateway, stop func()) {
+	network.Listen = "127.0.0.1:0"
 	store := must(gateway.OpenStore(s.Context(), o))
-	g := must(gateway.New(s.Context(), store, gateway.Options{Listen: "127.0.0.1:0", RateLimit: rateLimit}))
+	g = must(gateway.New(s.Context(), store, network))
 	ctx, cancel := context.WithCancel(s.Context())
 	done := make(chan struct{})
 	go func() {
@@ -115,7 +121,7 @@ func (s *site) replica(o gateway.StoreOptions, rateLimit int) (url string, stop 
 	}()
 	stop = func() { cancel(); <-done }
 	s.Cleanup(func() { transport.CloseIdleConnections(); stop() })
-	return g.LocalURL, stop
+	return g, stop
 }
 
 func (s *site) seed(name string) {
