@@ -1,18 +1,22 @@
 # Each target first installs what it needs, or says what to install.
 
 PKGS ?= ./...
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 tool = go tool -modfile=tools/$(1).mod $(1)
 npm = npm --prefix console-spa
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build demo test trial bench generate format lint lint-go lint-console lint-generated postgres chromium node-packages
+.PHONY: help build dist demo test trial bench generate format lint lint-go lint-console lint-generated postgres chromium node-packages
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/interlock
 	go build -o bin/interlock ./cmd/interlock
+
+dist: ## Build archives and checksums in dist/; PLATFORMS="linux/amd64" narrows them
+	@scripts/dist $(PLATFORMS)
 
 demo: postgres build ## Run the demo; ARGS="--hosts 500" passes flags on
 	@exec bin/interlock demo $(ARGS)
