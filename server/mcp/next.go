@@ -14,7 +14,16 @@ const (
 
 // afterExecution tells a model what to do about an execution. No caller's or vendor's text goes into it.
 func afterExecution(v *execute.View) string {
+	switch {
+	case v.ReversedBy != nil:
+		return "This was done, and a person has since had it undone. Do not ask for it again, with any reference, unless a person tells you to."
+	case v.ResubmittedAs != nil:
+		return "A person has sent this request again for you. Do not ask again yourself: call execution_status with resubmitted_as as the execution_id."
+	}
 	switch v.State {
+	case kernel.Observed:
+		return "Nothing was done: this agent is in observe mode, and observed.effect is only what would have been decided. Do not report it as done. " +
+			noWayRound + " If it is needed, tell a person."
 	case kernel.Executed:
 		return afterEffect(v.Effect)
 	case kernel.Denied:

@@ -100,6 +100,9 @@ func (m *Metrics) Admitted(e *kernel.Execution) {
 	if _, limited := e.Decision.Reason.Limit(); limited {
 		reason = hardLimit
 	}
+	if e.State == kernel.Observed {
+		effect = string(kernel.Observed) // What would have been denied must page nobody.
+	}
 	m.decisions.WithLabelValues(effect, reason).Inc()
 }
 

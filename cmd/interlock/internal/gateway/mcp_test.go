@@ -61,6 +61,8 @@ func TestEachMCPAnswerSaysWhatToDoNext(t *testing.T) {
 	s.tool("a", "execute", asking("isolate", "nobody", "r"), "Never guess").is(200, "reason", "INVALID_TARGET")
 	s.tool("a", "execute", asking("wipe", "ws3", "r"), "list_actions").is(200, "reason", "INVALID_OPERATION")
 	s.tool("a", "list_actions", object{}, "Call execute").is(200, "actions.0.operation_ref", "isolate")
+	s.addAgent(identity.NewAgent{Name: "new", Observing: true})
+	s.tool("new", "execute", asking("isolate", "ws3", "r"), "Do not report it as done").is(200, "state", "OBSERVED", "observed.effect", "ELIGIBLE")
 	s.wantProvider(2, 2)
 }
 

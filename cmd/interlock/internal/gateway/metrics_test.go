@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"interlock/cmd/interlock/internal/gateway"
+	"interlock/server/identity"
 )
 
 // awaitMetrics returns the first scrape that has a line beginning with each of these.
@@ -34,6 +35,8 @@ func TestMetricsCountWhatHappenedAndRepeatNothingThatACallerSaid(t *testing.T) {
 	for _, host := range []string{"ws1", "ws1", "ws2", "dc1", "hearsay"} {
 		s.isolate(g.LocalURL, "a", host, "hearsay")
 	}
+	s.addAgent(identity.NewAgent{Name: "new", Observing: true})
+	s.isolate(g.LocalURL, "new", "dc1", "hearsay")
 	s.as("a", "GET", g.LocalURL+"/v1/executions/"+held.text("execution_id"), nil).is(202)
 	s.as("a", "GET", g.LocalURL+"/v1/hearsay", nil).is(404)
 	must(s.store.DB.Exec(t.Context(), `UPDATE sources SET fresh_seconds = 60 WHERE kind = 'manual';
@@ -41,13 +44,14 @@ func TestMetricsCountWhatHappenedAndRepeatNothingThatACallerSaid(t *testing.T) {
 		ON CONFLICT (source_id) DO UPDATE SET at = excluded.at`))
 
 	scrape := s.awaitMetrics(g,
-		`interlock_http_requests_total{code="200",route="/v1/execute"} 4`,
+		`interlock_http_requests_total{code="200",route="/v1/execute"} 5`,
 		`interlock_http_requests_total{code="503",route="/v1/execute"} 1`,
 		`interlock_http_requests_total{code="202",route="/v1/executions/{id}"} 1`,
 		`interlock_decisions_total{effect="ELIGIBLE",reason=""} 1`,
 		`interlock_decisions_total{effect="REQUIRE_APPROVAL",reason=""} 1`,
 		`interlock_decisions_total{effect="DENY",reason="HARD_LIMIT"} 1`,
 		`interlock_decisions_total{effect="DENY",reason="NOT_AUTHORIZED"} 1`,
+		`interlock_decisions_total{effect="OBSERVED",reason="NOT_AUTHORIZED"} 1`,
 		`interlock_held_executions{tenant="first"} 1`,
 		`interlock_stale_sources{tenant="first"} 1`,
 		`interlock_checkpoint_lag_seconds{tenant="first"} 0`+"\n",
