@@ -52,7 +52,7 @@ func Handler() http.Handler {
 
 // isPage keeps a missing script, or a mistyped probe or API route, from getting a page and a 200.
 func isPage(urlPath string) bool {
-	for _, prefix := range []string{"/assets/", "/api/", "/auth/", "/health", "/."} {
+	for _, prefix := range []string{"/assets/", "/api/", "/auth/", "/health", "/metrics", "/."} {
 		if strings.HasPrefix(urlPath, prefix) {
 			return false
 		}

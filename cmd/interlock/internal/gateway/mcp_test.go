@@ -66,6 +66,17 @@ func TestEachMCPAnswerSaysWhatToDoNext(t *testing.T) {
 	s.wantProvider(2, 2)
 }
 
+func TestMCPTellsAModelToLeaveWhatAPersonHasTakenOver(t *testing.T) {
+	s := newSite(t)
+	admin := s.signIn("admin", identity.Admin)
+	s.isolate(s.one, "a", "ws1", "r")
+	s.isolate(s.one, "a", "dc1", "r")
+	admin.remedy(`undo(filter: {agent: "a"}, only: ["EB-1"], reason: "a mistake")`)
+	admin.remedy(`resubmit(filter: {agent: "a"}, reason: "once more")`)
+	s.tool("a", "execute", asking("isolate", "ws1", "r"), "had it undone")
+	s.tool("a", "execute", asking("isolate", "dc1", "r"), "with resubmitted_as")
+}
+
 func TestMCPParsesAsStrictlyAsREST(t *testing.T) {
 	s := newSite(t)
 	const good = `"operation_ref":"isolate","target":{"kind":"hostname","value":"ws1"},"reference":"r"`

@@ -69,9 +69,7 @@ func TestMetricsCountWhatHappenedAndRepeatNothingThatACallerSaid(t *testing.T) {
 			}
 		}
 	}
-	if public := s.as("a", "GET", g.LocalURL+"/metrics", nil); strings.Contains(public.raw, "interlock_") {
-		t.Error("the public address serves metrics")
-	}
+	s.as("a", "GET", g.LocalURL+"/metrics", nil).is(404)
 }
 
 func TestMetricsOutlastADatabaseThatFails(t *testing.T) {
