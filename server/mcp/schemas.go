@@ -68,13 +68,13 @@ var actionsTool = &sdk.Tool{
 // executeTool describes execute to an agent that has these operations.
 func executeTool(actions []execute.Action) *sdk.Tool {
 	operation, kind := text("One of the operations in this tool's description.", 0), text("One that the operation takes.", 0)
-	description := "Request a security action on one host or account. This is real: if the rules allow it, it is done at once. " +
-		"It may instead be denied, or held for a person. Follow the answer's \"next\". Operations:"
+	description := []string{"Request a security action on one host or account. This is real: if the rules allow it, it is done at once. " +
+		"It may instead be denied, or held for a person. Follow the answer's \"next\". Operations:"}
 	if len(actions) == 0 {
-		description += " none at present; list_actions says why."
+		description = append(description, "None at present; list_actions says why.")
 	}
 	for _, a := range actions {
-		description += "\n- " + summary(a)
+		description = append(description, "- "+summary(a))
 		operation.Enum = append(operation.Enum, a.OperationRef)
 		for _, k := range a.TargetKinds {
 			if !slices.Contains(kind.Enum, string(k)) {
@@ -99,7 +99,7 @@ func executeTool(actions []execute.Action) *sdk.Tool {
 		}, "source", "case_id"),
 	}, "operation_ref", "target")
 	return &sdk.Tool{
-		Name: "execute", Title: "Request an action", Description: description,
+		Name: "execute", Title: "Request an action", Description: strings.Join(description, "\n"),
 		Annotations: &sdk.ToolAnnotations{DestructiveHint: new(true), IdempotentHint: true},
 		InputSchema: object("", fields{"request": request}, "request").encoded(),
 	}
