@@ -48,7 +48,12 @@ type View struct {
 	Denial        string `json:"denial"`
 	Tier          string `json:"tier"`
 	Effect        string `json:"effect"`
-	Checkpoint    struct {
+	ResubmittedAs string `json:"resubmitted_as"`
+	ReversedBy    string `json:"reversed_by"`
+	Observed      struct {
+		Effect string `json:"effect"`
+	} `json:"observed"`
+	Checkpoint struct {
 		Grant jsontext.Value `json:"grant"`
 	} `json:"checkpoint"`
 

@@ -48,6 +48,13 @@ func (d *Defender) Spend(calls int) {
 	}
 }
 
+// Allow sets each route's calls a minute, to shorten a trial. Call it before any request.
+func (d *Defender) Allow(perMinute int) {
+	for _, q := range d.quotas {
+		q.most[time.Minute] = perMinute
+	}
+}
+
 // route serves a call to those who have any of these permissions.
 func (d *Defender) route(pattern string, serve http.HandlerFunc, permissions ...string) {
 	allowance := &quota{most: map[time.Duration]int{time.Minute: 100, time.Hour: 1500}}

@@ -16,6 +16,8 @@ type Vendor struct {
 	Restrict, Release, Restricted string
 	// Finish ends the work that the vendor has queued. It is nil for one that queues none.
 	Finish func()
+	// Allow sets its commands a minute. It is nil for one that has no quota on them.
+	Allow func(perMinute int)
 	// Settings and Secrets are the account's. The stand-in is served at url.
 	Settings func(url string) map[string]string
 	Secrets  map[string]string
@@ -34,6 +36,7 @@ func NewVendor(connector string, lacks ...string) *Vendor {
 	case "defender":
 		v.playMicrosoft(m, granted(MachineReadAll, MachineIsolate))
 		v.Roster, v.Commands, v.Faults = &m.Defender.Roster, &m.Defender.Commands, &m.Defender.Faults
+		v.Allow = m.Defender.Allow
 		v.playHosts("Isolated", func() { m.Defender.End("Succeeded") })
 	case "entra":
 		v.playMicrosoft(m, granted(UserReadAll, RoleManagement, UserEnable, UserRevoke))

@@ -18,7 +18,9 @@ export const Whole = graphql(
     actionType { label inverse }
     externalCase { source id url }
     claims { incidentId severity environment role criticality justification }
-    
+    origin { kind remedyId original { ref } by reason }
+    resubmittedAs { ref }
+    reversedBy { ref }
     rules { id forbid approvals text file line }
     dispatch { outcome tier deadline }
     facts {

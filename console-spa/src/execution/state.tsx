@@ -1,4 +1,4 @@
-import { Ban, Hourglass, type LucideIcon } from "lucide-react";
+import { Ban, Eye, Hourglass, type LucideIcon } from "lucide-react";
 import type { Enum } from "~/api/graphql";
 import { Badge, Notice, type Tone } from "~/ui/state";
 import type { Summary, Whole } from "./fragments";
@@ -11,6 +11,7 @@ export const states: Record<Enum<"ExecutionState">, { label: string; tone: Tone;
   INDETERMINATE: { label: "Outcome unknown", tone: "warn" },
   EXECUTED: { label: "Executed", tone: "good" },
   DENIED: { label: "Denied", tone: "bad", icon: Ban },
+  OBSERVED: { label: "Observed", tone: "neutral", icon: Eye },
   STALE_AUTHORIZATION: { label: "Went stale", tone: "neutral" },
   FAILED_NOT_EXECUTED: { label: "Not executed", tone: "bad" },
   FAILED_EFFECT_UNKNOWN: { label: "Effect unknown", tone: "bad" },
@@ -26,7 +27,7 @@ export function Outcome({ execution: { state, attention, explanation } }: { exec
   const { label, tone, icon } = states[state];
   return (
     <Notice tone={attention ? "warn" : tone} icon={icon} title={label}>
-      {explanation} {state === "STALE_AUTHORIZATION" && "Nothing was done. The agent must ask again."}
+      {explanation} {state === "STALE_AUTHORIZATION" && "Nothing was done."}
     </Notice>
   );
 }

@@ -12,6 +12,7 @@ import { SearchBox, searching } from "./search";
 import { Brand, Count, Sidebar } from "./sidebar";
 import { SignIn } from "./sign-in";
 import { StopBanners } from "./stops";
+import { SurgeBanners } from "./surges";
 import { ShellData, ShellQuery, useShell } from "./viewer";
 
 /** Everything that needs a sign-in is drawn inside this. */
@@ -46,7 +47,10 @@ function SignedIn() {
       </aside>
       <PhoneBar />
       <main id="page" className="md:pl-56">
-        <StopBanners />
+        <div className="mx-auto flex max-w-6xl flex-col gap-2 px-4 pt-4 empty:hidden md:px-8">
+          <StopBanners />
+          <SurgeBanners />
+        </div>
         <PermittedPage />
       </main>
       <SearchBox />

@@ -62,24 +62,20 @@ export function StopSwitch() {
 
 export function StopBanners() {
   const stops = nodes(useShell().stops);
-  return (
-    <div className="mx-auto flex max-w-6xl flex-col gap-2 px-4 pt-4 empty:hidden md:px-8">
-      {stops.map((stop) => (
-        <Notice
-          key={covered(stop)}
-          tone="bad"
-          icon={OctagonPause}
-          title={`${capitalize(covered(stop))} is stopped`}
-          action={
-            <span className="text-ink">
-              <StopButton scope={stop.scope} subject={stop.subject} />
-            </span>
-          }
-        >
-          By {stop.createdBy}, <Time at={stop.createdAt} />
-          {stop.reason && `: ${stop.reason}`}
-        </Notice>
-      ))}
-    </div>
-  );
+  return stops.map((stop) => (
+    <Notice
+      key={covered(stop)}
+      tone="bad"
+      icon={OctagonPause}
+      title={`${capitalize(covered(stop))} is stopped`}
+      action={
+        <span className="text-ink">
+          <StopButton scope={stop.scope} subject={stop.subject} />
+        </span>
+      }
+    >
+      By {stop.createdBy}, <Time at={stop.createdAt} />
+      {stop.reason && `: ${stop.reason}`}
+    </Notice>
+  ));
 }

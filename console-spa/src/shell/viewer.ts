@@ -7,6 +7,7 @@ export const ShellQuery = graphql(`
     tenant { name }
     waiting { approvals attention }
     stops(first: 200) { edges { node { scope subject reason createdBy createdAt } } }
+    surges(open: true, first: 20) { edges { node { id state limit max usualMax proposedBy lapsesAt } } }
     spaces(first: 200) { edges { node { id name } } }
   }
 `);
@@ -15,7 +16,7 @@ export type Role = Enum<"Role">;
 
 export const ShellData = createContext<ResultOf<typeof ShellQuery> | null>(null);
 
-/** What every page may know: who is signed in, their tenant, its spaces and the stops in force. */
+/** What every page may know: who is signed in, their tenant, its spaces, and the stops and surges in force. */
 export function useShell() {
   const data = use(ShellData);
   if (!data) throw new Error("useShell needs a page inside the shell");

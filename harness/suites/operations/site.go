@@ -2,10 +2,12 @@ package operations
 
 import (
 	"net/http/httptest"
+	"os"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
+	"interlock/harness/browser"
 	"interlock/harness/rig"
 	"interlock/harness/standin"
 	"interlock/harness/trial"
@@ -82,4 +84,25 @@ func (s *site) execution(t *trial.T, of rig.View) execution {
 func (v vendor) wantCommands(t *trial.T, calls, taken int) {
 	gotCalls, gotTaken, _ := v.Counts()
 	t.Want(v.Connector+"'s commands: sent, and taken", []int{gotCalls, gotTaken}, []int{calls, taken})
+}
+
+// export saves the tenant's log, and returns the arguments with which replay reads it.
+func (s *site) export(t *trial.T) []string {
+	file := trial.Folder(t, nil) + "/export.jsonl"
+	s.CLI(t, "audit", "export", "--out", file)
+	return []string{"replay", file, "--key", strings.TrimSpace(s.CLI(t, "audit", "key"))}
+}
+
+// wantReplay returns the log, which must replay.
+func (s *site) wantReplay(t *trial.T) string {
+	replay := s.export(t)
+	t.Want("the log replays, complete", strings.Contains(s.CLI(t, replay...), "Evidence completeness: complete"), true)
+	text, err := os.ReadFile(replay[1])
+	t.Must(err)
+	return string(text)
+}
+
+// submit presses a dialog's own button.
+func submit(t *trial.T, tab *browser.Tab, name string) {
+	t.Must(tab.Button(name).And(tab.Locator("[role=dialog] [type=submit]")).Click())
 }

@@ -20,6 +20,18 @@ var Suite = trial.Suite{Name: "operations", Cases: func() (func(*trial.T), []tri
 			Expected: "Each host reaches its own vendor; the retired record does not make the name ambiguous",
 		},
 		{
+			ID: "O05", Title: "Ransomware night: 300 hosts against a limit of 20", Run: outbreak,
+			Expected: "280 denied and one notice; a two-person surge; after resubmitting, all 300 isolated once each, within the quota; the surge lapses",
+		},
+		{
+			ID: "O06", Title: "A runaway agent isolates 20 hosts", Run: runaway,
+			Expected: "It is stopped and undone from the console, except for one host that another agent has acted on since",
+		},
+		{
+			ID: "O07", Title: "A new agent in observe mode sends 30 requests", Run: observed,
+			Expected: "No vendor call; 20 would execute and 10 would meet the limit; live agents are unaffected; what-if works on that history",
+		},
+		{
 			ID: "O08", Title: "The official MCP client: allowed, denied, held then approved", Run: overMCP,
 			Expected: "The same executions as over REST",
 		},

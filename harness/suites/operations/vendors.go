@@ -19,7 +19,6 @@ func firstFleet(t *trial.T) {
 	v.Put(standin.Subject{ID: standin.MachineID("dc"), Name: "adc01.corp.example", Kind: "WindowsServer2019", Group: "Tier 0"})
 
 	tab, settings := t.Drivers.People.Open(t, s.Login, browser.Desktop, "/connections"), v.Settings(v.url)
-	submit := func(name string) { t.Must(tab.Button(name).And(tab.Locator("[role=dialog] [type=submit]")).Click()) }
 	t.Must(tab.Press("New account"))
 	t.Must(tab.Choose("Connector", "Microsoft Defender for Endpoint"))
 	for label, text := range map[string]string{
@@ -28,20 +27,20 @@ func firstFleet(t *trial.T) {
 	} {
 		t.Must(tab.Enter(label, text))
 	}
-	submit("Add account")
+	submit(t, tab, "Add account")
 	t.Must(tab.Press("Test connection"))
 	t.WantOnPage(tab, "The connection works", "Machine.Isolate", "30,000 listed: 30,000 added")
 	t.Must(tab.CheckAccessibility())
 	t.Photograph(tab, "the account, tested and synced")
 	t.Must(tab.Press("Use the starter policy"))
-	submit("Activate")
+	submit(t, tab, "Activate")
 	t.WantOnPage(tab, "Open policies")
 
 	t.Must(tab.Visit("/inventory?tab=rules"))
 	t.Must(tab.Press("New rule for fleet"))
 	t.Must(tab.Enter("Vendor group", "Tier 0"))
 	t.Must(tab.Choose("Role", "Domain controller"))
-	submit("Save")
+	submit(t, tab, "Save")
 	t.WantOnPage(tab, "Vendor group is tier 0")
 
 	job := trial.Job{Operation: "endpoint.isolate", Target: "pc29000", Reference: "case-1", Origin: t.Rig.URL, Token: s.agent.Token}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -49,15 +48,6 @@ func wantIn(t *trial.T, text string, parts ...string) {
 			t.Fatalf("%q is not in: %s", part, text)
 		}
 	}
-}
-
-func (s *site) wantReplay(t *trial.T) string {
-	file := t.Rig.Path("export.jsonl")
-	s.CLI(t, "audit", "export", "--out", file)
-	wantIn(t, s.CLI(t, "replay", file, "--key", strings.TrimSpace(s.CLI(t, "audit", "key"))), "Evidence completeness: complete")
-	text, err := os.ReadFile(file)
-	t.Must(err)
-	return string(text)
 }
 
 func TestThreeHundredApprovalsDrainAtTheSendRateAndNoneIsLost(t *testing.T) {

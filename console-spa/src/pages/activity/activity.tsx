@@ -4,7 +4,9 @@ import { graphql } from "~/api/graphql";
 import { useLiveList } from "~/api/live";
 import { DownloadCsv } from "~/execution/csv";
 import { Summary } from "~/execution/fragments";
+import { RemedyLink } from "~/execution/remedy";
 import { StateBadge, sentence } from "~/execution/state";
+import { Remedies } from "~/pages/remedies/list";
 import { useShell } from "~/shell/viewer";
 import { buttonStyle } from "~/ui/button";
 import { type Column, List } from "~/ui/list";
@@ -48,21 +50,29 @@ const columns: Column<Summary>[] = [
 ];
 
 export default function ActivityPage() {
+  const [params] = useUrlParams();
   const [tab, tabs] = useTabs([
-    { id: "decided", label: "Decided" },
-    { id: "refused", label: "Refused" },
+    { id: "decided", label: "Decided", Body: Decided },
+    ...(useShell().can("ADMIN", "ANALYST") ? [{ id: "refused", label: "Refused", Body: Refusals }] : []),
+    { id: "remedies", label: "Resubmitted and undone", Body: Remedies },
   ]);
-  const reader = useShell().can("ADMIN", "ANALYST");
-  const refused = reader && tab.id === "refused";
   const { filter } = useFilter();
   return (
     <Page
       title="Activity"
       about="What agents asked for, and what came of it."
-      actions={!refused && <DownloadCsv filter={filter} />}
+      actions={
+        tab.id === "decided" && (
+          <>
+            <RemedyLink kind="resubmit" filters={params} />
+            {params.agent && <RemedyLink kind="undo" filters={{ period: "1h", ...params }} />}
+            <DownloadCsv filter={filter} />
+          </>
+        )
+      }
     >
-      {reader && tabs}
-      {refused ? <Refusals /> : <Decided />}
+      {tabs}
+      <tab.Body />
     </Page>
   );
 }

@@ -4,6 +4,8 @@ import { useLive } from "~/api/live";
 import { Claims } from "~/execution/claims";
 import { Facts } from "~/execution/facts";
 import { Whole } from "~/execution/fragments";
+import { Links } from "~/execution/links";
+import { RemedyLink } from "~/execution/remedy";
 import { Rules } from "~/execution/rules";
 import { Outcome, sentence } from "~/execution/state";
 import { StopButton } from "~/shell/stops";
@@ -20,7 +22,7 @@ import { Step, Timeline } from "./timeline";
 
 const One = graphql(
   `
-  query Execution($id: ID!) { execution(id: $id) { ...Whole ...Unsettled effect approval { id state } timeline { ...Step } } }
+  query Execution($id: ID!) { execution(id: $id) { ...Whole ...Unsettled effect decision { reason surged } approval { id state } timeline { ...Step } } }
 `,
   [Whole, Unsettled, Step],
 );
@@ -40,6 +42,7 @@ const charges: Record<Enum<"ChargeState">, string> = {
   UNRESOLVED: "Unresolved: it counts against limits and holds its target until settled",
   CONFIRMED: "Confirmed: it counts for each limit's window",
   NONEXECUTION: "Refunded: it counts against no limit",
+  OBSERVED: "None. It counts only against other observed requests",
 };
 
 export function ExecutionDrawer({ id, onClose }: { id: string; onClose: () => void }) {
@@ -66,10 +69,14 @@ function Story({ execution: e }: ResultOf<typeof One>) {
   const { can } = useShell();
   const { resource } = e.facts;
   const unsettled = e.attention || e.charge === "UNRESOLVED";
+  const limited = e.state === "DENIED" && e.decision.reason?.startsWith("HARD_LIMIT");
+  const turnedDown = (e.state === "DENIED" || e.state === "STALE_AUTHORIZATION") && e.path === "EXECUTE";
+  const undoes = e.origin?.kind === "UNDO";
   return (
     <>
       <div className="flex flex-col gap-2">
         <Outcome execution={e} />
+        <Links execution={e} />
         <div className="flex flex-wrap gap-2 empty:hidden">
           {e.approval?.state === "PENDING" && (
             <Link to="/approvals/$id" params={{ id: e.approval.id }} className={buttonStyle("primary")}>
@@ -77,7 +84,14 @@ function Story({ execution: e }: ResultOf<typeof One>) {
             </Link>
           )}
           {unsettled && can("ADMIN") && <Settle execution={e} />}
-          <StopButton scope="AGENT" subject={e.agent.name} label="Stop this agent" />
+          {limited && can("ADMIN", "ANALYST") && (
+            <Link to="/impact" className={buttonStyle()}>
+              See the limit
+            </Link>
+          )}
+          {turnedDown && !undoes && !e.resubmittedAs && <RemedyLink kind="resubmit" filters={{ q: e.ref }} />}
+          {e.charge === "CONFIRMED" && e.actionType.inverse && !e.reversedBy && <RemedyLink kind="undo" filters={{ q: e.ref }} />}
+          {!undoes && <StopButton scope="AGENT" subject={e.agent.name} label="Stop this agent" />}
         </div>
       </div>
       {e.rules.length > 0 && (
@@ -106,6 +120,7 @@ function Story({ execution: e }: ResultOf<typeof One>) {
             ["Evidence", e.dispatch?.tier && tiers[e.dispatch.tier]],
             ["Last lookup", e.lastLookup],
             ["Charge", e.charge ? charges[e.charge] : "None"],
+            ["Under a surge of", e.decision.surged.join(", ")],
           ]}
         />
       </Section>

@@ -11,6 +11,7 @@ const kinds: Record<string, string> = {
   "execution.decided": "Reviewed",
   "execution.resumed": "Approval used",
   "execution.followed": "Effect recorded",
+  "execution.linked": "Followed up",
   "execution.expired": "Deadline passed",
   "execution.settled": "Outcome recorded",
 };

@@ -1,11 +1,13 @@
-import { OctagonPause } from "lucide-react";
+import { Eye, OctagonPause } from "lucide-react";
 import { type Enum, graphql, type ResultOf } from "~/api/graphql";
 import { useStopped } from "~/shell/stops";
 import { useSpaceOptions } from "~/shell/viewer";
 import { Choices, SelectField, TextField, type Values } from "~/ui/form";
 import { Badge } from "~/ui/state";
 
-export const Agent = graphql(`fragment Agent on Agent { id name groups paths createdAt disabledAt space { name } }`);
+export const Agent = graphql(
+  `fragment Agent on Agent { id name groups paths createdAt disabledAt observingSince space { name } }`,
+);
 export type Agent = ResultOf<typeof Agent>;
 
 export function AgentState({ agent }: { agent: Agent }) {
@@ -22,7 +24,13 @@ export function AgentState({ agent }: { agent: Agent }) {
       </Badge>
     );
   }
-  return <Badge tone="good">Active</Badge>;
+  return agent.observingSince ? (
+    <Badge tone="busy" icon={Eye}>
+      Observing
+    </Badge>
+  ) : (
+    <Badge tone="good">Active</Badge>
+  );
 }
 
 const paths = [
@@ -56,3 +64,7 @@ export const agentInput = (values: Values) => ({
   paths: values.checked<Enum<"Path">>("paths"),
   groups: values.list("groups"),
 });
+
+export const UpdateAgent = graphql(
+  `mutation UpdateAgent($id: ID!, $input: AgentInput!) { updateAgent(id: $id, input: $input) { id } }`,
+);

@@ -9,7 +9,7 @@ import { IssueToken } from "~/credentials/tokens";
 import { useShell } from "~/shell/viewer";
 import { Button } from "~/ui/button";
 import { FormDialog } from "~/ui/dialog";
-import { TextField, type Values } from "~/ui/form";
+import { Choices, TextField, type Values } from "~/ui/form";
 import { type Column, List } from "~/ui/list";
 import { Empty, Page } from "~/ui/page";
 import { Tags } from "~/ui/state";
@@ -69,10 +69,16 @@ export default function AgentsPage() {
   );
 }
 
+const observing = [
+  { value: "yes", label: "Start in observe mode", hint: "Its requests are decided, and nothing is carried out." },
+];
+
 function NewAgent() {
   const [issued, setIssued] = useState<{ agent: Agent; secret: string }>();
   async function create(values: Values) {
-    const { createAgent: agent } = await mutate(Create, { input: { name: values.text("name"), ...agentInput(values) } });
+    const { createAgent: agent } = await mutate(Create, {
+      input: { name: values.text("name"), observing: values.checked("observing").length > 0, ...agentInput(values) },
+    });
     const { issueToken } = await mutate(IssueToken, { input: { kind: "AGENT", holder: agent.id, label: "First token" } });
     setIssued({ agent, secret: issueToken.secret });
   }
@@ -91,6 +97,7 @@ function NewAgent() {
       >
         <TextField name="name" label="Name" hint="Rules know it by this name, which never changes." required />
         <AgentFields />
+        <Choices name="observing" label="Mode" options={observing} chosen={[]} />
       </FormDialog>
       {issued && (
         <IssuedDialog

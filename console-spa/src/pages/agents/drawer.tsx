@@ -4,6 +4,7 @@ import { graphql } from "~/api/graphql";
 import { useLive } from "~/api/live";
 import { SigningKeys } from "~/credentials/signing-keys";
 import { Tokens } from "~/credentials/tokens";
+import { RemedyLink } from "~/execution/remedy";
 import { StopButton } from "~/shell/stops";
 import { useShell } from "~/shell/viewer";
 import { Button, buttonStyle } from "~/ui/button";
@@ -13,13 +14,13 @@ import { Details, Loaded } from "~/ui/page";
 import { Tags } from "~/ui/state";
 import { Time } from "~/ui/time";
 import { humanize } from "~/words";
-import { Agent, AgentFields, AgentState, agentInput } from "./agent";
+import { Agent, AgentFields, AgentState, agentInput, UpdateAgent } from "./agent";
 import { FirstRequest } from "./first-request";
 import { McpSetup } from "./mcp";
+import { Observation, Observe } from "./observation";
 import { TinesSetup } from "./tines";
 
 const One = graphql(`query Agent($id: ID!) { agent(id: $id) { ...Agent } }`, [Agent]);
-const Update = graphql(`mutation UpdateAgent($id: ID!, $input: AgentInput!) { updateAgent(id: $id, input: $input) { id } }`);
 
 export function AgentDrawer({ name, onClose }: { name: string; onClose: () => void }) {
   const live = useLive(One, { id: name });
@@ -33,8 +34,12 @@ export function AgentDrawer({ name, onClose }: { name: string; onClose: () => vo
               <Link to="/activity" search={{ agent: agent.name }} className={buttonStyle()}>
                 See its activity
               </Link>
+              <RemedyLink kind="undo" filters={{ agent: agent.name, period: "1h" }}>
+                Undo its work
+              </RemedyLink>
               {admin && <Controls agent={agent} />}
             </div>
+            {agent.observingSince && <Observation agent={agent} />}
             <Details
               rows={[
                 ["State", <AgentState key="state" agent={agent} />],
@@ -73,10 +78,11 @@ function Controls({ agent }: { agent: Agent }) {
         trigger={<Button>Edit</Button>}
         title={`Edit ${name}`}
         submit="Save"
-        onSubmit={(values) => mutate(Update, { id, input: agentInput(values) })}
+        onSubmit={(values) => mutate(UpdateAgent, { id, input: agentInput(values) })}
       >
         <AgentFields agent={agent} />
       </FormDialog>
+      {!agent.observingSince && <Observe agent={agent} />}
       <StopButton scope="AGENT" subject={name} />
       <Confirm
         key={verb}
@@ -89,7 +95,7 @@ function Controls({ agent }: { agent: Agent }) {
             ? "None of its tokens will work, even to report, and its held requests go stale. To pause it, stop it instead."
             : "Its live tokens will work again."
         }
-        onSubmit={() => mutate(Update, { id, input: { disabled } })}
+        onSubmit={() => mutate(UpdateAgent, { id, input: { disabled } })}
       />
     </>
   );

@@ -15,6 +15,7 @@ export function Answer({ approval }: { approval: Approval }) {
   const barred =
     (!can("HUMAN_APPROVER") && "Only an approver can decide this, and you are not one.") ||
     (approval.votes.some((vote) => vote.name === viewer.email) && "You have answered. It needs someone else too.") ||
+    (approval.execution.origin?.by === viewer.email && "You asked for this, so it needs someone else.") ||
     (late && "Its deadline has passed.");
 
   // The result appears at the top, even when the answer came too late.

@@ -22,7 +22,7 @@ const Approvals = graphql(
         id state planHash expiresAt
         needs { rule limit }
         votes { name }
-        execution { ...Summary facts { resource { inventory { role privilegeClass environment criticality } } } }
+        execution { ...Summary origin { by } facts { resource { inventory { role privilegeClass environment criticality } } } }
       } }
       pageInfo { hasNextPage endCursor }
     }
@@ -66,7 +66,10 @@ export default function Queue() {
   const [batch, setBatch] = useState<{ approvals: Approval[]; approve: boolean }>();
 
   const open = (list.data ?? []).filter(
-    (a) => can("HUMAN_APPROVER") && a.state === "PENDING" && !a.votes.some((vote) => vote.name === viewer.email),
+    (a) =>
+      can("HUMAN_APPROVER") &&
+      a.state === "PENDING" &&
+      ![a.execution.origin?.by, ...a.votes.map((vote) => vote.name)].includes(viewer.email),
   );
   const chosen = open.filter((a) => ticked.includes(a.id));
   const tick: Column<Approval> = {

@@ -16,6 +16,7 @@ import { useLive } from "~/api/live";
 import { Claims } from "~/execution/claims";
 import { describe, Facts, UnknownFacts } from "~/execution/facts";
 import { Whole } from "~/execution/fragments";
+import { Links } from "~/execution/links";
 import { Rules } from "~/execution/rules";
 import { Outcome, sentence } from "~/execution/state";
 import { DocumentTitle, Loaded, Section } from "~/ui/page";
@@ -31,7 +32,7 @@ const Review = graphql(
     approval(id: $id) {
       id state planHash expiresAt
       votes { name approve comment at }
-      execution { ...Whole limits { used limit { id max windowSeconds review } } }
+      execution { ...Whole limits { used max limit { id windowSeconds review } } }
     }
   }
 `,
@@ -71,7 +72,8 @@ function Request({ approval }: { approval: Approval }) {
         </div>
         <h1 className="font-semibold text-xl tracking-tight">{sentence(execution)}</h1>
         <p className="text-muted">
-          Asked by the agent <span className="font-medium text-ink">{execution.agent.name}</span> in {execution.agent.space},{" "}
+          Asked by {!execution.origin && "the agent "}
+          <span className="font-medium text-ink">{execution.origin?.by ?? execution.agent.name}</span> in {execution.agent.space},{" "}
           <Time at={execution.createdAt} /> ·{" "}
           <Link to="/activity" search={{ open: execution.ref }} className="link">
             {execution.ref}
@@ -80,6 +82,7 @@ function Request({ approval }: { approval: Approval }) {
       </header>
       <div className="flex flex-col gap-2">
         {!pending && <Outcome execution={execution} />}
+        <Links execution={execution} />
         <UnknownFacts execution={execution} />
         <Glance execution={execution} pending={pending} />
       </div>
@@ -127,12 +130,12 @@ function Glance({ execution, pending }: { execution: Approval["execution"]; pend
       )}
       {given.length > 0 && <Line icon={SlidersHorizontal}>{given.join(", ")}</Line>}
       {pending &&
-        execution.limits.map(({ used, limit }) => (
+        execution.limits.map(({ used, max, limit }) => (
           <Line key={limit.id} icon={Gauge}>
-            <b className={`font-semibold ${used >= limit.max ? "text-warn" : ""}`}>
-              {Math.max(limit.max - used, 0)} of {limit.max} remain
+            <b className={`font-semibold ${used >= max ? "text-warn" : ""}`}>
+              {Math.max(max - used, 0)} of {max} remain
             </b>{" "}
-            in {limit.id} ({duration(limit.windowSeconds)}){used >= limit.max && !limit.review && ", which no approval overrides"}
+            in {limit.id} ({duration(limit.windowSeconds)}){used >= max && !limit.review && ", which no approval overrides"}
           </Line>
         ))}
       {actionType.inverse ? (

@@ -1,28 +1,12 @@
 import { Link } from "@tanstack/react-router";
-import { Gauge as GaugeIcon } from "lucide-react";
-import { graphql, type ResultOf } from "~/api/graphql";
+import { ChevronsUp, Gauge as GaugeIcon } from "lucide-react";
+import { ProposeSurge } from "~/pages/surges/propose";
 import { useShell } from "~/shell/viewer";
 import { Meter } from "~/ui/chart";
 import { Empty } from "~/ui/page";
 import { Badge } from "~/ui/state";
 import { Time } from "~/ui/time";
-import { duration } from "~/words";
-
-export const Usage = graphql(`
-  fragment Usage on LimitUsage {
-    space used
-    limit { id actions scope windowSeconds max countExecutions review }
-    shares { holder used freesAt }
-  }
-`);
-export type Usage = ResultOf<typeof Usage>;
-
-/** Two spaces may each have a limit of one id. */
-export const keyOf = ({ space, limit }: Usage) => `${space}/${limit.id}`;
-
-/** Such as "20 targets in 15 min for each agent, then review". */
-export const terms = ({ max, countExecutions, windowSeconds, scope, review }: Usage["limit"]) =>
-  `${max.toLocaleString()} ${countExecutions ? "executions" : "targets"} in ${duration(windowSeconds)}${scope === "tenant" ? "" : ` for each ${scope}`}, then ${review ? "review" : "denial"}`;
+import { keyOf, terms, type Usage } from "./usage";
 
 export function Frees({ share: { freesAt } }: { share: Usage["shares"][number] }) {
   return freesAt ? (
@@ -36,9 +20,9 @@ export function Frees({ share: { freesAt } }: { share: Usage["shares"][number] }
 
 /** A limit's fullest allowance. Its name opens the limit, from anywhere in the nearest positioned box. */
 export function Gauge({ usage }: { usage: Usage }) {
-  const { limit, used, space } = usage;
+  const { limit, used, max, space } = usage;
   const [fullest] = usage.shares;
-  const [full, near] = [used >= limit.max, used >= limit.max * 0.8];
+  const [full, near] = [used >= max, used >= max * 0.8];
   const several = useShell().spaces.edges.length > 1;
   return (
     <div className="flex flex-col gap-1.5">
@@ -46,16 +30,23 @@ export function Gauge({ usage }: { usage: Usage }) {
         <Link to="/impact" search={{ open: keyOf(usage) }} resetScroll={false} className="row-link min-w-0">
           {limit.id} {several && <span className="font-normal text-muted">in {space}</span>}
         </Link>
+        {usage.surgeId && (
+          <Badge tone="busy" icon={ChevronsUp}>
+            Surge
+          </Badge>
+        )}
         {near && <Badge tone={full ? "bad" : "warn"}>{full ? "Full" : "Nearly full"}</Badge>}
         <span className="ml-auto whitespace-nowrap text-muted tabular-nums">
-          <b className="font-semibold text-ink">{used.toLocaleString()}</b> of {limit.max.toLocaleString()}
+          <b className="font-semibold text-ink">{used.toLocaleString()}</b> of {max.toLocaleString()}
         </span>
       </div>
-      <Meter value={used} of={limit.max} look={full ? "bg-bad" : near ? "bg-warn" : undefined} />
+      <Meter value={used} of={max} look={full ? "bg-bad" : near ? "bg-warn" : undefined} />
       <p className="text-muted text-xs">
+        {usage.surgeId && "Usually "}
         {terms(limit)}. {fullest?.holder && `Fullest for ${fullest.holder}. `}
         {fullest && <Frees share={fullest} />}
       </p>
+      {full && <ProposeSurge limit={limit.id} space={space} max={max} />}
     </div>
   );
 }

@@ -1,12 +1,15 @@
 import { graphql } from "~/api/graphql";
 import { useLive } from "~/api/live";
+import { SurgeList } from "~/pages/surges/list";
+import { ProposeSurge } from "~/pages/surges/propose";
 import { Columns, Meter } from "~/ui/chart";
 import { Drawer } from "~/ui/dialog";
 import { Filter, periods } from "~/ui/filters";
 import { Empty, Loaded, Page, Section } from "~/ui/page";
 import { useUrlParams } from "~/url";
 import { Charges } from "./charges";
-import { Frees, Gauge, keyOf, NoLimits, terms, Usage } from "./gauge";
+import { Frees, Gauge, NoLimits } from "./gauge";
+import { keyOf, terms, Usage } from "./usage";
 
 const Limits = graphql(`query Limits($hours: Int!) { limits { ...Usage history(hours: $hours) { at used } } }`, [Usage]);
 
@@ -38,7 +41,7 @@ export default function ImpactPage() {
                     <Columns
                       label={`Use of ${usage.limit.id} over time`}
                       series={series}
-                      ceiling={usage.limit.max}
+                      ceiling={usage.max}
                       // History is sampled once a minute, so its last step may not have the present use yet.
                       steps={usage.history.map(({ at, used }, i, all) => ({
                         at: Date.parse(at),
@@ -55,12 +58,13 @@ export default function ImpactPage() {
       <Section title="Open claims" about="Each holds its target, and counts against limits, until its outcome is known.">
         <Charges label="Open claims" filter={{ state: "UNRESOLVED" }} empty={<Empty title="No target is claimed" />} />
       </Section>
+      <SurgeList />
       {open && <LimitDrawer usage={open} onClose={() => setParams({ open: undefined })} />}
     </Page>
   );
 }
 
-function LimitDrawer({ usage: { limit, space, shares }, onClose }: { usage: Usage; onClose: () => void }) {
+function LimitDrawer({ usage: { limit, space, shares, max }, onClose }: { usage: Usage; onClose: () => void }) {
   return (
     <Drawer title={limit.id} about={`${terms(limit)}. It counts ${limit.actions.join(", ")}.`} onClose={onClose}>
       {shares.map((share) => (
@@ -68,15 +72,16 @@ function LimitDrawer({ usage: { limit, space, shares }, onClose }: { usage: Usag
           <p className="flex justify-between gap-3 font-medium tabular-nums">
             {share.holder ?? "All agents"}
             <span className="whitespace-nowrap">
-              {share.used} of {limit.max}
+              {share.used} of {max}
             </span>
           </p>
-          <Meter value={share.used} of={limit.max} />
+          <Meter value={share.used} of={max} />
           <p className="text-muted text-xs">
             <Frees share={share} />
           </p>
         </div>
       ))}
+      <ProposeSurge limit={limit.id} space={space} max={max} />
       <Section title="Charges that count now">
         <Charges label="Charges" filter={{ limit: limit.id, space }} empty={<Empty title="Nothing counts against it now" />} />
       </Section>

@@ -53,7 +53,7 @@ export function BusiestAgents() {
       cell: ({ values }) =>
         outcomes.flatMap(({ label }, i) => (values[i] ? `${values[i].toLocaleString()} ${label.toLowerCase()}` : [])).join(", "),
     },
-    { header: "Actions", place: "end", cell: ({ id }) => <StopButton scope="AGENT" subject={id} /> },
+    { header: "Actions", place: "end", cell: ({ id }) => id !== "undo" && <StopButton scope="AGENT" subject={id} /> },
   ];
   return (
     <Section title="Busiest agents" about="In the last hour. Open one to see what it touched.">

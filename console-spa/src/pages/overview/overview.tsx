@@ -1,7 +1,8 @@
 import { lazy, Suspense, useState } from "react";
 import { graphql, type ResultOf } from "~/api/graphql";
 import { nodes, useLive } from "~/api/live";
-import { Gauge, keyOf, NoLimits, Usage } from "~/pages/impact/gauge";
+import { Gauge, NoLimits } from "~/pages/impact/gauge";
+import { keyOf, Usage } from "~/pages/impact/usage";
 import { StopSwitch } from "~/shell/stops";
 import { useShell } from "~/shell/viewer";
 import { Loaded, Loading, Page, Section } from "~/ui/page";
@@ -26,7 +27,7 @@ const Overview = graphql(
 );
 
 const gauges = 4;
-const fullness = ({ used, limit }: Usage) => (limit.max ? used / limit.max : 0);
+const fullness = ({ used, max }: Usage) => (max ? used / max : 0);
 
 export default function OverviewPage() {
   const live = useLive(Overview, {});

@@ -3,6 +3,7 @@ import { type Enum, graphql } from "~/api/graphql";
 import { useLiveList } from "~/api/live";
 import { DownloadCsv } from "~/execution/csv";
 import { Summary } from "~/execution/fragments";
+import { RemedyLink } from "~/execution/remedy";
 import { StateBadge, sentence } from "~/execution/state";
 import { StopButton } from "~/shell/stops";
 import { buttonStyle } from "~/ui/button";
@@ -47,6 +48,9 @@ export function TouchedDrawer({ agent, onClose }: { agent: string; onClose: () =
     >
       <div className="flex flex-wrap gap-2">
         <StopButton scope="AGENT" subject={agent} label="Stop this agent" />
+        <RemedyLink kind="undo" filters={{ agent, period: "1h" }}>
+          Undo its work
+        </RemedyLink>
         <Link to="/activity" search={{ agent }} className={buttonStyle()}>
           All its requests
         </Link>
