@@ -20,7 +20,7 @@ func TestAllCasesPassAndAreReported(t *testing.T) {
 		Scenarios []map[string]string `json:"scenarios"`
 	}
 	text, _ := os.ReadFile(filepath.Join(command.Out, "report.json"))
-	if err := json.Unmarshal(text, &summary); err != nil || len(summary.Scenarios) != 67 {
+	if err := json.Unmarshal(text, &summary); err != nil || len(summary.Scenarios) != 72 {
 		t.Fatalf("report.json has %d scenarios: %v", len(summary.Scenarios), err)
 	}
 	page, _ := os.ReadFile(filepath.Join(command.Out, "report.html"))
@@ -29,7 +29,7 @@ func TestAllCasesPassAndAreReported(t *testing.T) {
 			t.Errorf("%v is incomplete, or is not on the page", s)
 		}
 	}
-	for _, want := range []string{"67 of 67 passed", "No live Tines tenant", "PostgreSQL", "Chromium", "interlock-gate.json", "data:image/png"} {
+	for _, want := range []string{"72 of 72 passed", "No live Tines tenant", "PostgreSQL", "Chromium", "interlock-gate.json", "data:image/png"} {
 		if !strings.Contains(string(page), want) {
 			t.Errorf("the page lacks %q", want)
 		}

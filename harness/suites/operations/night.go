@@ -129,6 +129,7 @@ func (s *site) surgeLapses(t *trial.T, approver *browser.Tab) {
 	follow(t, approver, "Open")
 	t.Must(approver.Press("Confirm"))
 	t.Eventually("it lapses", t.Span(time.Minute, 2*time.Second), func() bool { return strings.Contains(s.CLI(t, "surge", "list"), "LAPSED") })
+	t.Must(approver.Button("End it now").WaitFor(playwright.LocatorWaitForOptions{State: playwright.WaitForSelectorStateDetached}))
 	t.WantOnPage(approver, "Confirmed by")
 	t.Want("a request after it has lapsed", s.ask(t, "endpoint.isolate", "hostname", "pc301", "later").Denial, "limit")
 }

@@ -8,13 +8,13 @@ import { RefLink } from "~/execution/links";
 import { Filters, useFilter } from "~/pages/activity/filters";
 import { Button } from "~/ui/button";
 import { Confirm } from "~/ui/dialog";
-import { TextField, type Values } from "~/ui/form";
+import { Select, TextField, type Values } from "~/ui/form";
 import { type Column, List } from "~/ui/list";
 import { Empty, Loaded, Page } from "~/ui/page";
 import { Badge, Notice } from "~/ui/state";
 import { Time } from "~/ui/time";
 import { useUrlParams } from "~/url";
-import { plural } from "~/words";
+import { humanize, plural } from "~/words";
 import { type Arguments, ExactSince, InverseArguments, useExactSince } from "./choices";
 
 const Preview = graphql(`
@@ -60,6 +60,8 @@ const standings = {
   LEFT_OUT: <Badge tone="neutral">Left out</Badge>,
 };
 
+const views = [{ value: "", label: "Every row" }, ...Object.keys(standings).map((value) => ({ value, label: humanize(value) }))];
+
 const pageSize = 100;
 
 export default function PreviewPage() {
@@ -93,6 +95,8 @@ function Rows({ scope, rows, more }: { scope: Scope; rows: Row[]; more: boolean 
   const [ready, unsure, leftOut] = [having("READY"), having("UNSURE"), having("LEFT_OUT")];
   const [ticked, setTicked] = useState(new Set(ready));
   const [shown, setShown] = useState(pageSize);
+  const [view, setView] = useState("");
+  const listed = view ? rows.filter((row) => row.standing === view) : rows;
   const all = ticked.size === ready.length + unsure.length;
   const toggle = (id: string) =>
     setTicked(new Set(ticked.has(id) ? [...ticked].filter((other) => other !== id) : [...ticked, id]));
@@ -142,16 +146,25 @@ function Rows({ scope, rows, more }: { scope: Scope; rows: Row[]; more: boolean 
         <Notice tone="warn">These are the newest {rows.length.toLocaleString()}. Narrow the filters to reach the rest.</Notice>
       )}
       <div className="flex flex-col gap-2">
-        <p className="text-muted">
-          {ready.length.toLocaleString()} ready, {unsure.length.toLocaleString()} unsure, {leftOut.length.toLocaleString()} left
-          out.
-          {unsure.length > 0 && " The unsure ones start unticked."}
-        </p>
+        <div className="flex flex-wrap items-center justify-between gap-2">
+          <p className="text-muted">
+            {ready.length.toLocaleString()} ready, {unsure.length.toLocaleString()} unsure, {leftOut.length.toLocaleString()} left
+            out.
+            {unsure.length > 0 && " The unsure ones start unticked."}
+          </p>
+          <Select
+            aria-label="Show"
+            className="w-auto"
+            options={views}
+            value={view}
+            onChange={({ target }) => setView(target.value)}
+          />
+        </div>
         <List
           label="Preview"
-          list={{ data: rows.slice(0, shown), loadMore: shown < rows.length ? () => setShown(shown + pageSize) : undefined }}
+          list={{ data: listed.slice(0, shown), loadMore: shown < listed.length ? () => setShown(shown + pageSize) : undefined }}
           columns={columns}
-          empty={null}
+          empty={<Empty title="No row has that standing" />}
         />
       </div>
       {leftOut.length < rows.length && (
