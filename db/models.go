@@ -66,6 +66,25 @@ type Bundle struct {
 	ActivatedAt *time.Time
 }
 
+type Channel struct {
+	ID             uuid.UUID
+	TenantID       uuid.UUID
+	Name           string
+	Kind           string
+	Settings       []byte
+	Secrets        []byte
+	Topics         []string
+	SpaceIds       []uuid.UUID
+	ApproverGroups []string
+	Addresses      []string
+	MailApprovers  bool
+	SinceSeq       int64
+	SinceNumber    int64
+	Turn           int64
+	BusyUntil      time.Time
+	CreatedAt      time.Time
+}
+
 type Charge struct {
 	ExecutionID uuid.UUID
 	TenantID    uuid.UUID
@@ -89,6 +108,18 @@ type Checkpoint struct {
 type Classification struct {
 	AccountID uuid.UUID
 	Rules     []byte
+}
+
+type Delivery struct {
+	ID        uuid.UUID
+	ChannelID uuid.UUID
+	Message   []byte
+	State     string
+	Attempts  int32
+	Problem   string
+	CreatedAt time.Time
+	DueAt     time.Time
+	SentAt    *time.Time
 }
 
 type EffectPoll struct {
@@ -165,6 +196,31 @@ type LimitSample struct {
 	LimitID string
 	At      time.Time
 	Used    int32
+}
+
+type NoticeCondition struct {
+	TenantID uuid.UUID
+	Key      string
+}
+
+type NoticeCursor struct {
+	TenantID  uuid.UUID
+	Seq       int64
+	Number    int64
+	CheckedAt time.Time
+}
+
+type NoticePage struct {
+	ChannelID uuid.UUID
+	Subject   string
+	Page      uuid.UUID
+}
+
+type NoticeStorm struct {
+	ChannelID uuid.UUID
+	Key       string
+	EndsAt    time.Time
+	State     []byte
 }
 
 type PasswordAttempt struct {

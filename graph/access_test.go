@@ -82,6 +82,15 @@ var matrix = map[string]struct{ call, allowed string }{
 	"updateAccount":      {`(id: $account, input: {}) { id }`, admins},
 	"testAccount":        {`(id: $account) { problem }`, admins},
 	"syncAccount":        {`(id: $account) { id }`, admins},
+	"channels":           {`{ edges { node { id spaces failing } } }`, readers},
+	"channel":            {`(id: $channel) { id }`, readers},
+	"deliveries":         {`(channel: $channel) { edges { node { id } } }`, readers},
+	"createChannel":      {`(name: "$fresh", kind: "slack", input: {secrets: {url: "http://127.0.0.1/unused"}, spaces: [$emptySpace]}) { id }`, admins},
+	"updateChannel":      {`(id: $channel, input: {topics: [HELD]}) { id }`, admins},
+	"removeChannel":      {`(id: $channel) { id }`, admins},
+	"testChannel":        {`(id: $channel) { problem }`, admins},
+	"retryDeliveries":    {`(channel: $channel) { id }`, admins},
+	"dismissDeliveries":  {`(channel: $channel) { id }`, admins},
 	"createBundle":       {`(input: {space: $emptySpace, files: [{name: "bundle.yaml", content: "# $fresh"}]}) { id }`, admins + andCI},
 	"validateBundle":     {`(id: $bundle) { id }`, admins + andCI},
 	"activateBundle":     {`(id: $bundle) { id }`, admins + andCI},
@@ -278,6 +287,8 @@ func fill(tenant *graphtest.Tenant, person, call string) (filled string, named b
 			id = tenant.Account.ID.String()
 		case "$newAccount":
 			id = tenant.NewAccount().ID.String()
+		case "$channel":
+			id = tenant.Channel().ID.String()
 		case "$source":
 			id = tenant.NewSource().ID.String()
 		case "$bundle":

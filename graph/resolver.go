@@ -21,6 +21,7 @@ import (
 	"interlock/server/connections"
 	"interlock/server/execute"
 	"interlock/server/identity"
+	"interlock/server/notices"
 	"interlock/server/sequencer"
 	"interlock/server/sso"
 )
@@ -31,6 +32,7 @@ type Resolver struct {
 	Reads     *pgxpool.Pool // a pool of its own, so that no query can starve admission
 	Accounts  accounts.Store
 	Vendors   connections.Service
+	Notices   notices.Service
 	Gateway   *execute.Gateway
 	Log       *auditlog.Log
 	Sequencer *sequencer.Sequencer

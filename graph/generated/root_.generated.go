@@ -28,6 +28,7 @@ type ResolverRoot interface {
 	AuditActor() AuditActorResolver
 	AuditEvent() AuditEventResolver
 	Bundle() BundleResolver
+	Channel() ChannelResolver
 	Charge() ChargeResolver
 	Checkpoint() CheckpointResolver
 	Decision() DecisionResolver
@@ -87,6 +88,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("ApprovalFilter", ec.unmarshalInputApprovalFilter),
 			graphql.NewInputUnmarshaler("AuditEventFilter", ec.unmarshalInputAuditEventFilter),
 			graphql.NewInputUnmarshaler("BundleFileInput", ec.unmarshalInputBundleFileInput),
+			graphql.NewInputUnmarshaler("ChannelInput", ec.unmarshalInputChannelInput),
 			graphql.NewInputUnmarshaler("ChargeFilter", ec.unmarshalInputChargeFilter),
 			graphql.NewInputUnmarshaler("ClassificationMatchInput", ec.unmarshalInputClassificationMatchInput),
 			graphql.NewInputUnmarshaler("ClassificationRuleInput", ec.unmarshalInputClassificationRuleInput),
@@ -738,6 +740,172 @@ type BundleEdge {
   cursor: String!
   "The item."
   node: Bundle!
+}
+`, BuiltIn: false},
+	{Name: "../schema/channels.graphqls", Input: `extend type Query {
+  "Channels, by name."
+  channels(first: Int! = 50, after: String): ChannelConnection! @role(any: [ADMIN, ANALYST])
+  "One channel, by name or id."
+  channel(id: ID!): Channel! @role(any: [ADMIN, ANALYST])
+  "A channel's deliveries of the last 30 days, newest first."
+  deliveries(channel: ID!, onlyFailing: Boolean! = false, first: Int! = 50, after: String): DeliveryConnection! @role(any: [ADMIN, ANALYST])
+}
+
+extend type Mutation {
+  "Adds a channel of the kind ` + "`" + `email` + "`" + `, ` + "`" + `slack` + "`" + `, ` + "`" + `teams` + "`" + `, ` + "`" + `pagerduty` + "`" + ` or ` + "`" + `webhook` + "`" + `. It hears of what happens from now on."
+  createChannel(name: String!, kind: String!, input: ChannelInput!): Channel! @role(any: [ADMIN])
+  "Changes how a channel is reached, or what it takes. New settings need the secrets again."
+  updateChannel(id: ID!, input: ChannelInput!): Channel! @role(any: [ADMIN])
+  "Removes a channel and its deliveries. Pages that it has triggered stay open."
+  removeChannel(id: ID!): Channel! @role(any: [ADMIN])
+  "Sends a test message now. Mail goes to the caller, and a page is resolved at once."
+  testChannel(id: ID!): ChannelTest! @role(any: [ADMIN])
+  "Has a channel's failing deliveries tried again now."
+  retryDeliveries(channel: ID!): Channel! @role(any: [ADMIN])
+  "Gives up a channel's failing deliveries."
+  dismissDeliveries(channel: ID!): Channel! @role(any: [ADMIN])
+}
+
+"A kind of notice."
+enum Topic @goModel(model: "interlock/server/notices.Topic") {
+  "A request waits for approval."
+  HELD
+  "Half of a held request's time is gone."
+  HALFWAY
+  "A held request was approved, denied or withdrawn, or expired."
+  DECIDED
+  "An execution needs attention."
+  ATTENTION
+  "A hard limit denied a request."
+  LIMIT
+  "A request named a target that no resource fits, or several do."
+  UNKNOWN_TARGET
+  "A stop was set or lifted."
+  STOP
+  "A surge was proposed, confirmed or ended."
+  SURGE
+  "A bundle was activated."
+  POLICY
+  "A person was added or removed, or their roles changed."
+  ROLE
+  "A source is stale, or an inventory sync failed."
+  SOURCE
+  "A token is about to expire."
+  TOKEN
+}
+
+"A place that notices go to."
+type Channel @goModel(model: "interlock/db.Channel") {
+  "Its id."
+  id: ID!
+  "Its name, which never changes."
+  name: String!
+  "How it is reached."
+  kind: String!
+  "Its settings, which hold no secret."
+  settings: JSON! @goField(forceResolver: true)
+  "What it is told of."
+  topics: [Topic!]! @goField(forceResolver: true)
+  "The spaces that it hears of, by name. None means all."
+  spaces: [String!]!
+  "It hears only of held requests that need one of these groups. None means all."
+  approverGroups: [String!]!
+  "The mail addresses that get each of its notices."
+  addresses: [String!]!
+  "Whether whatever waits for an approver is also mailed to each person who may decide it."
+  mailApprovers: Boolean!
+  "How many of its deliveries have failed, or are being tried again."
+  failing: Int!
+  "When it was added."
+  createdAt: Time!
+}
+
+"What to set of a channel. A field that is left out stays as it is, and a list or an object is replaced whole."
+input ChannelInput @goModel(model: "interlock/server/notices.Change") {
+  "The kind's settings."
+  settings: JSON
+  "The kind's secrets. They are sealed, and can never be read back."
+  secrets: JSON
+  "What to tell it of. The default is everything, or for a pager what is urgent. None silences it."
+  topics: [Topic!]
+  "Only these spaces, by name or id. What concerns the whole tenant is always told."
+  spaces: [ID!]
+  "Only the held requests that need one of these groups."
+  approverGroups: [String!]
+  "For email: up to 32 addresses that get each notice."
+  addresses: [String!]
+  "For email: whether to mail the people who may decide. The default is true."
+  mailApprovers: Boolean
+}
+
+"What came of a test message."
+type ChannelTest {
+  "What went wrong. Empty if the message was taken."
+  problem: String!
+}
+
+"Where a delivery is in its life."
+enum DeliveryState @goModel(model: "interlock/server/notices.DeliveryState") {
+  "It will be tried, or tried again."
+  PENDING
+  "The receiver took it."
+  SENT
+  "The receiver refused it, or took nothing for a day."
+  FAILED
+  "It was dismissed, or was a page whose subject closed first."
+  DROPPED
+}
+
+"One message to one channel."
+type Delivery @goModel(model: "interlock/server/notices.Delivery") {
+  "Its id."
+  id: ID!
+  "When what it tells of happened."
+  at: Time!
+  "Its first line."
+  title: String!
+  "The mail address that it is for. Empty for other kinds."
+  to: String!
+  "How it stands."
+  state: DeliveryState!
+  "How often it has been tried."
+  attempts: Int!
+  "Why the last attempt failed. Empty if it did not."
+  problem: String!
+  "When the receiver took it."
+  sentAt: Time
+}
+
+"A page of channels."
+type ChannelConnection {
+  "The items, in order."
+  edges: [ChannelEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of channels."
+type ChannelEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Channel!
+}
+
+"A page of deliveries."
+type DeliveryConnection {
+  "The items, in order."
+  edges: [DeliveryEdge!]!
+  "Where the page stands."
+  pageInfo: PageInfo!
+}
+
+"One item in a page of deliveries."
+type DeliveryEdge {
+  "Its place in the list."
+  cursor: String!
+  "The item."
+  node: Delivery!
 }
 `, BuiltIn: false},
 	{Name: "../schema/choices.graphqls", Input: `extend type Query {
@@ -3227,6 +3395,62 @@ func (ec *executionContext) childFields_Candidate(ctx context.Context, field gra
 	return nil, fmt.Errorf("no field named %q was found under type Candidate", field.Name)
 }
 
+func (ec *executionContext) childFields_Channel(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Channel_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Channel_name(ctx, field)
+	case "kind":
+		return ec.fieldContext_Channel_kind(ctx, field)
+	case "settings":
+		return ec.fieldContext_Channel_settings(ctx, field)
+	case "topics":
+		return ec.fieldContext_Channel_topics(ctx, field)
+	case "spaces":
+		return ec.fieldContext_Channel_spaces(ctx, field)
+	case "approverGroups":
+		return ec.fieldContext_Channel_approverGroups(ctx, field)
+	case "addresses":
+		return ec.fieldContext_Channel_addresses(ctx, field)
+	case "mailApprovers":
+		return ec.fieldContext_Channel_mailApprovers(ctx, field)
+	case "failing":
+		return ec.fieldContext_Channel_failing(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Channel_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Channel", field.Name)
+}
+
+func (ec *executionContext) childFields_ChannelConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_ChannelConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ChannelConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChannelConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ChannelEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ChannelEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ChannelEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChannelEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_ChannelTest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "problem":
+		return ec.fieldContext_ChannelTest_problem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChannelTest", field.Name)
+}
+
 func (ec *executionContext) childFields_Charge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "executionId":
@@ -3361,6 +3585,48 @@ func (ec *executionContext) childFields_Decision(ctx context.Context, field grap
 		return ec.fieldContext_Decision_surged(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Decision", field.Name)
+}
+
+func (ec *executionContext) childFields_Delivery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Delivery_id(ctx, field)
+	case "at":
+		return ec.fieldContext_Delivery_at(ctx, field)
+	case "title":
+		return ec.fieldContext_Delivery_title(ctx, field)
+	case "to":
+		return ec.fieldContext_Delivery_to(ctx, field)
+	case "state":
+		return ec.fieldContext_Delivery_state(ctx, field)
+	case "attempts":
+		return ec.fieldContext_Delivery_attempts(ctx, field)
+	case "problem":
+		return ec.fieldContext_Delivery_problem(ctx, field)
+	case "sentAt":
+		return ec.fieldContext_Delivery_sentAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Delivery", field.Name)
+}
+
+func (ec *executionContext) childFields_DeliveryConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_DeliveryConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_DeliveryConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeliveryConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_DeliveryEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_DeliveryEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_DeliveryEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeliveryEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_Dispatch(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -15,12 +15,14 @@ import (
 	"interlock/graph"
 	"interlock/integrations/httpconnector"
 	"interlock/integrations/mockprovider"
+	"interlock/integrations/notifiers"
 	"interlock/server/accounts"
 	"interlock/server/activity"
 	"interlock/server/auditlog"
 	"interlock/server/connections"
 	"interlock/server/execute"
 	"interlock/server/keyring"
+	"interlock/server/notices"
 	"interlock/server/protocol"
 	"interlock/server/sequencer"
 	"interlock/server/signin"
@@ -54,6 +56,7 @@ func Start(t *testing.T) *Server {
 			return err
 		}},
 	}}
+	s.Notices = notices.Service{DB: s.DB, Ring: ring, Kinds: notifiers.Kinds}
 	s.Log = auditlog.New(s.DB, s.Reads, ring)
 	s.startProvider()
 

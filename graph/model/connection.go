@@ -6,6 +6,7 @@ import (
 	"interlock/db"
 	"interlock/server/bundles"
 	"interlock/server/facts"
+	"interlock/server/notices"
 )
 
 // Connection is one page of a Relay list.
@@ -26,6 +27,10 @@ type Edge[Node any] struct {
 type (
 	AccountConnection   = Connection[db.Account]
 	AccountEdge         = Edge[db.Account]
+	ChannelConnection   = Connection[db.Channel]
+	ChannelEdge         = Edge[db.Channel]
+	DeliveryConnection  = Connection[notices.Delivery]
+	DeliveryEdge        = Edge[notices.Delivery]
 	AgentConnection     = Connection[db.Agent]
 	AgentEdge           = Edge[db.Agent]
 	ApprovalConnection  = Connection[Approval]

@@ -34,6 +34,12 @@ type BundleFileInput struct {
 	Content string `json:"content"`
 }
 
+// What came of a test message.
+type ChannelTest struct {
+	// What went wrong. Empty if the message was taken.
+	Problem string `json:"problem"`
+}
+
 // What came of forgetting a source.
 type ForgottenSource struct {
 	// How many resources it had described.

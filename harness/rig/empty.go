@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"regexp"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 )
@@ -24,7 +25,7 @@ func StartEmpty(ctx context.Context, binary string, flags ...string) (*Rig, erro
 	}, "mock-provider", "--listen", anyPort, "--journal", r.Path("provider.jsonl"))
 	if err == nil {
 		r.ProviderURL = r.MockProvider.URL
-		r.Gateway, err = r.listen(ctx, nil, append([]string{"serve", "--data-dir", r.DataDir, "--listen", anyPort}, flags...)...)
+		r.Gateway, err = r.serve(ctx, anyPort)
 	}
 	if err != nil {
 		_ = r.Close() // it would only repeat err
@@ -62,4 +63,14 @@ func (r *Rig) CreateTenant(ctx context.Context, name, admin string) (t Tenant, e
 		err = json.Unmarshal(out, &t)
 	}
 	return t, err
+}
+
+// Revive runs StartEmpty's gateway again after a kill, on the same data and address.
+func (r *Rig) Revive(ctx context.Context) (err error) {
+	r.Gateway, err = r.serve(ctx, strings.TrimPrefix(r.URL, "http://"))
+	return err
+}
+
+func (r *Rig) serve(ctx context.Context, address string) (*Process, error) {
+	return r.listen(ctx, nil, append([]string{"serve", "--data-dir", r.DataDir, "--listen", address}, r.flags...)...)
 }

@@ -20,11 +20,6 @@ const (
 	Unavailable        = "UNAVAILABLE"
 )
 
-const (
-	maxDocument = 16 << 10
-	emptyObject = "{}"
-)
-
 // Kind is what this package must know of a connector.
 type Kind struct {
 	Precondition string
@@ -42,7 +37,7 @@ type Kind struct {
 var None = Kind{
 	Precondition: Unavailable,
 	Validate: func(settings, secrets []byte) error {
-		if string(settings) != emptyObject || string(secrets) != emptyObject {
+		if string(settings) != wire.EmptyObject || string(secrets) != wire.EmptyObject {
 			return fault.Invalid("connector", "none takes no settings and no secrets")
 		}
 		return nil
@@ -63,10 +58,10 @@ func (s Store) connect(connector string, settings, secrets jsontext.Value) (c co
 	}
 	c = connection{Kind: kind, connector: connector}
 	c.Actions = append([]string{}, kind.Actions...) // The column takes no null.
-	if c.settings, err = object("settings", settings); err != nil {
+	if c.settings, err = wire.Object("settings", settings); err != nil {
 		return c, err
 	}
-	if c.secrets, err = object("secrets", secrets); err != nil {
+	if c.secrets, err = wire.Object("secrets", secrets); err != nil {
 		return c, err
 	}
 	return c, kind.Validate(c.settings, c.secrets)
@@ -76,7 +71,7 @@ func (s Store) connect(connector string, settings, secrets jsontext.Value) (c co
 // settings that they were given for; otherwise whoever can edit an account
 // could have them sent to an address of their own.
 func (s Store) reconnect(account db.Account, change Change) (c connection, err error) {
-	stored, err := object("settings", account.Settings)
+	stored, err := wire.Object("settings", account.Settings)
 	if err != nil {
 		return c, err
 	}
@@ -85,7 +80,7 @@ func (s Store) reconnect(account db.Account, change Change) (c connection, err e
 		connector, settings = *change.Connector, nil
 	}
 	if change.Settings != nil {
-		if settings, err = object("settings", change.Settings); err != nil {
+		if settings, err = wire.Object("settings", change.Settings); err != nil {
 			return c, err
 		}
 	}
@@ -93,29 +88,11 @@ func (s Store) reconnect(account db.Account, change Change) (c connection, err e
 		if secrets, err = s.Ring.Open(account.Secrets, account.ID[:]); err != nil {
 			return c, err
 		}
-		if !bytes.Equal(settings, stored) && string(secrets) != emptyObject {
+		if !bytes.Equal(settings, stored) && string(secrets) != wire.EmptyObject {
 			return c, fault.Invalid("secrets", "must be given again when the address or another setting changes")
 		}
 	}
 	return s.connect(connector, settings, secrets)
-}
-
-// object returns a caller's JSON object in canonical form. Its errors quote none of it.
-func object(field string, raw jsontext.Value) ([]byte, error) {
-	if len(raw) == 0 {
-		return []byte(emptyObject), nil
-	}
-	if len(raw) > maxDocument {
-		return nil, fault.Invalid(field, "must be at most %d KiB", maxDocument>>10)
-	}
-	canonical, err := wire.Canonicalize(raw)
-	if err != nil || raw.Kind() != '{' {
-		return nil, fault.Invalid(field, "must be a JSON object, with no repeated key and no integer past 2^53")
-	}
-	if bytes.Contains(canonical, []byte(`\u0000`)) {
-		return nil, fault.Invalid(field, "must not contain a NUL character")
-	}
-	return canonical, nil
 }
 
 func (c *connection) serves(resourceType policy.ResourceType) error {

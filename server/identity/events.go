@@ -30,7 +30,8 @@ const (
 
 // Events hold these instead of rows, so that no hash or digest reaches the log.
 
-type personEvent struct {
+// PersonEvent is a person, as the log shows them.
+type PersonEvent struct {
 	ID             uuid.UUID   `json:"id"`
 	Email          string      `json:"email"`
 	Name           string      `json:"name"`
@@ -39,8 +40,8 @@ type personEvent struct {
 	ApproverGroups []string    `json:"approver_groups"`
 }
 
-func describePerson(p db.Person) personEvent {
-	return personEvent{p.ID, p.Email, p.Name, p.Roles, p.ApproverSpaces, p.ApproverGroups}
+func describePerson(p db.Person) PersonEvent {
+	return PersonEvent{p.ID, p.Email, p.Name, p.Roles, p.ApproverSpaces, p.ApproverGroups}
 }
 
 type agentEvent struct {

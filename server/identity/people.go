@@ -3,7 +3,6 @@ package identity
 import (
 	"cmp"
 	"context"
-	"net/mail"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +43,7 @@ type PersonChange struct {
 // CreatePerson adds a person. An address can belong to only one tenant.
 func CreatePerson(ctx context.Context, d sequencer.Database, by Principal, in NewPerson) (person db.Person, err error) {
 	email := normalEmail(in.Email)
-	if err := checkEmail(email); err != nil {
+	if err := wire.MailAddress("email", email); err != nil {
 		return person, err
 	}
 	var hash *string
@@ -86,7 +85,7 @@ func UpdatePerson(ctx context.Context, d sequencer.Database, by Principal, ref s
 			TenantID: p.TenantID, ID: p.ID, Name: p.Name,
 			Roles: p.Roles, ApproverSpaces: p.ApproverSpaces, ApproverGroups: p.ApproverGroups,
 		})
-		return by.Did(PersonUpdated, Revision[personEvent]{describePerson(before), describePerson(person)}), err
+		return by.Did(PersonUpdated, Revision[PersonEvent]{describePerson(before), describePerson(person)}), err
 	})
 	return person, err
 }
@@ -187,13 +186,3 @@ func keepAnAdmin(ctx context.Context, q *db.Queries, leaving db.Person) error {
 }
 
 func normalEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
-
-func checkEmail(email string) error {
-	if err := wire.Line("email", email, maxEmail); err != nil {
-		return err
-	}
-	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email {
-		return fault.Invalid("email", "must be a plain mail address, such as reviewer@example.com")
-	}
-	return nil
-}

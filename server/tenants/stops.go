@@ -34,7 +34,8 @@ const (
 	maxAction = 80
 )
 
-type stopEvent struct {
+// StopEvent is the data of StopSet and StopLifted.
+type StopEvent struct {
 	Scope   Scope  `json:"scope"`
 	Subject string `json:"subject,omitempty"`
 	Name    string `json:"name,omitempty"`
@@ -87,25 +88,25 @@ func Resume(ctx context.Context, d sequencer.Database, by identity.Principal, sc
 	return stop, err
 }
 
-func findSubject(ctx context.Context, q *db.Queries, tenant uuid.UUID, scope Scope, ref string) (stopEvent, error) {
+func findSubject(ctx context.Context, q *db.Queries, tenant uuid.UUID, scope Scope, ref string) (StopEvent, error) {
 	switch {
 	case scope == ScopeTenant && ref != "":
-		return stopEvent{}, fault.Invalid("subject", "must be left out when the scope is the tenant")
+		return StopEvent{}, fault.Invalid("subject", "must be left out when the scope is the tenant")
 	case scope != ScopeTenant && ref == "":
-		return stopEvent{}, fault.Invalid("subject", "must name the %s", scope)
+		return StopEvent{}, fault.Invalid("subject", "must name the %s", scope)
 	}
 	switch scope {
 	case ScopeTenant:
-		return stopEvent{Scope: scope}, nil
+		return StopEvent{Scope: scope}, nil
 	case ScopeSpace:
 		space, err := names.Space(ctx, q, tenant, ref)
-		return stopEvent{Scope: scope, Subject: space.ID.String(), Name: space.Name}, err
+		return StopEvent{Scope: scope, Subject: space.ID.String(), Name: space.Name}, err
 	case ScopeAgent:
 		agent, err := names.Agent(ctx, q, tenant, ref)
-		return stopEvent{Scope: scope, Subject: agent.ID.String(), Name: agent.Name}, err
+		return StopEvent{Scope: scope, Subject: agent.ID.String(), Name: agent.Name}, err
 	case ScopeAction:
-		return stopEvent{Scope: scope, Subject: ref, Name: ref}, wire.Line("subject", ref, maxAction)
+		return StopEvent{Scope: scope, Subject: ref, Name: ref}, wire.Line("subject", ref, maxAction)
 	default:
-		return stopEvent{}, fault.Invalid("scope", "must be tenant, space, agent or action")
+		return StopEvent{}, fault.Invalid("scope", "must be tenant, space, agent or action")
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"interlock/harness/browser"
 	"interlock/harness/rig"
 	"interlock/harness/standin"
@@ -48,12 +46,7 @@ func serve(t *trial.T, connector string, lacks ...string) vendor {
 
 // connect adds an account by the command line, named after its connector.
 func (s *site) connect(t *trial.T, v vendor, flags ...string) {
-	secrets, err := json.Marshal(v.Secrets)
-	t.Must(err)
-	flags = append(flags, "--secrets-file", trial.Folder(t, map[string]string{"secrets": string(secrets)})+"/secrets")
-	for key, value := range v.Settings(v.url) {
-		flags = append(flags, "--set", key+"="+value)
-	}
+	flags = append(flags, connectionFlags(t, v.Settings(v.url), v.Secrets)...)
 	s.CLI(t, append([]string{"account", "create", v.Connector, "--connector", v.Connector}, flags...)...)
 }
 

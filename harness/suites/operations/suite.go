@@ -20,6 +20,10 @@ var Suite = trial.Suite{Name: "operations", Cases: func() (func(*trial.T), []tri
 			Expected: "Each host reaches its own vendor; the retired record does not make the name ambiguous",
 		},
 		{
+			ID: "O04", Title: "A request is held", Run: heldAndTold,
+			Expected: "Email, Slack, Teams, PagerDuty and webhook notices arrive with a working link, despite a gateway kill; the page resolves on decision",
+		},
+		{
 			ID: "O05", Title: "Ransomware night: 300 hosts against a limit of 20", Run: outbreak,
 			Expected: "280 denied and one notice; a two-person surge; after resubmitting, all 300 isolated once each, within the quota; the surge lapses",
 		},

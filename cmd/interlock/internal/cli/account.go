@@ -52,21 +52,26 @@ type ConnectionFlags struct {
 // input returns the flags as input fields, with the given settings laid over those kept.
 func (f ConnectionFlags) input(term *Terminal, kept record) (object, error) {
 	input := object{"sendsPerMinute": f.SendsPerMinute, "sendsPerHour": f.SendsPerHour}
-	if len(f.Set) > 0 {
+	return term.withConnection(input, kept, f.Set, f.SecretsFile, "INTERLOCK_ACCOUNT_SECRETS")
+}
+
+// withConnection adds to an input whichever of settings and secrets were given.
+func (t *Terminal) withConnection(input object, kept record, set map[string]string, secretsFile, variable string) (object, error) {
+	if len(set) > 0 {
 		settings := object{}
 		maps.Copy(settings, kept)
-		for key, value := range f.Set {
+		for key, value := range set {
 			settings[key] = value
 		}
 		input["settings"] = settings
 	}
-	text, err := term.secret(f.SecretsFile, "INTERLOCK_ACCOUNT_SECRETS")
+	text, err := t.secret(secretsFile, variable)
 	if err != nil || text == "" {
 		return input, err
 	}
 	secrets := jsontext.Value(text)
 	if !secrets.IsValid() || secrets.Kind() != '{' {
-		return nil, errors.New(`the secrets must be one JSON object in UTF-8, such as {"dispatch_token": "..."}`)
+		return nil, errors.New(`the secrets must be one JSON object in UTF-8, such as {"key": "..."}`)
 	}
 	input["secrets"] = secrets
 	return input, nil

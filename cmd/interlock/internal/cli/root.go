@@ -40,6 +40,7 @@ type root struct {
 	Agent     agentCommand     `cmd:"" group:"Configure:" help:"Manage agents."`
 	Token     tokenCommand     `cmd:"" group:"Configure:" help:"Manage tokens."`
 	Account   accountCommand   `cmd:"" group:"Configure:" help:"Manage provider accounts."`
+	Channel   channelCommand   `cmd:"" group:"Configure:" help:"Manage where notices go."`
 	Inventory inventoryCommand `cmd:"" group:"Configure:" help:"Import, classify and link resources."`
 	Incident  incidentCommand  `cmd:"" group:"Configure:" help:"Record trusted incidents."`
 	Key       keyCommand       `cmd:"" group:"Configure:" help:"Make and register the keys that sign outcomes."`

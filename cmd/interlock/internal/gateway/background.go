@@ -33,6 +33,7 @@ func (g *Gateway) sweeps(jobs *river.Client[pgx.Tx]) []sweep {
 		{"surges", time.Second, func(ctx context.Context) error { return surges.RecordLapses(ctx, g.DB) }},
 		{"effects", time.Second, g.execute.FollowEffects},
 		{"syncs", time.Second, func(ctx context.Context) error { return g.startSyncs(ctx, jobs) }},
+		{"notices", 500 * time.Millisecond, func(ctx context.Context) error { return g.followLogs(ctx, jobs) }},
 		{"checkpoints", time.Second, g.log.Sweep},
 		{"tallies", time.Second, func(ctx context.Context) error { return activity.Tally(ctx, g.DB) }},
 	}

@@ -32,7 +32,7 @@ type tidier struct {
 func (*tidier) Timeout(*river.Job[tidy]) time.Duration { return tidyEvery }
 
 func (t *tidier) Work(ctx context.Context, _ *river.Job[tidy]) error {
-	return errors.Join(t.q.RecoveryPrune(ctx), t.q.SendPrune(ctx), facts.PruneSignals(ctx, t.q))
+	return errors.Join(t.q.RecoveryPrune(ctx), t.q.SendPrune(ctx), t.q.DeliveryPrune(ctx), facts.PruneSignals(ctx, t.q))
 }
 
 // sampleLimits is the job that notes how full each limit is.
@@ -77,9 +77,10 @@ func (g *Gateway) jobs() (*river.Client[pgx.Tx], error) {
 	river.AddWorker(workers, &tidier{q: db.New(g.DB)})
 	river.AddWorker(workers, river.WorkFunc(g.sampleLimits))
 	river.AddWorker(workers, &syncer{vendors: g.vendors})
+	river.AddWorker(workers, river.WorkFunc(g.sendNotices))
 	return river.NewClient(riverpgxv5.New(g.DB), &river.Config{
 		Logger:       slog.New(warningsOnly{slog.Default().Handler()}),
-		Queues:       map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}, syncQueue: {MaxWorkers: 4}},
+		Queues:       map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}, syncQueue: {MaxWorkers: 4}, noticeQueue: {MaxWorkers: noticeWorkers}},
 		Workers:      workers,
 		PeriodicJobs: []*river.PeriodicJob{every(tidyEvery, tidy{}), every(30*time.Second, sampleLimits{})},
 	})

@@ -34,7 +34,7 @@ func (g *Gateway) routes(serving context.Context) (http.Handler, error) {
 	api.Routes(mux)
 	mux.Handle("/graphql", sessions.Authenticate(graph.NewHandler(graph.Resolver{
 		DB: g.DB, Reads: g.reads, Accounts: g.Accounts(), Gateway: g.execute, Log: g.log, PublicURL: g.PublicURL,
-		Sequencer: g.sequencer, Vendors: g.vendors, Changes: activity.NewChanges(serving, db.New(g.reads)),
+		Sequencer: g.sequencer, Vendors: g.vendors, Notices: g.notices(), Changes: activity.NewChanges(serving, db.New(g.reads)),
 	})))
 	tines.Routes(mux)
 	mux.Handle("/", console.Handler())
