@@ -7,6 +7,7 @@ import { FormDialog } from "~/ui/dialog";
 import { SelectField, TextField, type Values } from "~/ui/form";
 import { toast } from "~/ui/toast";
 import { connectors } from "./connectors";
+import { ConnectionInputs, entered } from "./inputs";
 
 export const Account = graphql(
   `fragment Account on Account { id name provider resourceType connector precondition settings sendsPerMinute sendsPerHour createdAt }`,
@@ -20,15 +21,10 @@ const Update = graphql(
 
 export const resourceTypes: Record<Enum<"ResourceType">, string> = { ENDPOINT: "Hosts", IDENTITY: "User accounts" };
 
-const keyOf = (name: string) => name.slice(name.indexOf(".") + 1);
-
 function connection(values: Values) {
   const connector = values.text("connector");
-  const part = (prefix: string) => {
-    const inputs = connectors[connector]?.inputs.filter(({ name }) => name.startsWith(prefix) && values.text(name)) ?? [];
-    return inputs.length > 0 ? Object.fromEntries(inputs.map(({ name }) => [keyOf(name), values.text(name)])) : undefined;
-  };
-  return { connector, settings: part("settings."), secrets: part("secrets.") };
+  const inputs = connectors[connector]?.inputs ?? [];
+  return { connector, settings: entered(inputs, values, "settings."), secrets: entered(inputs, values, "secrets.") };
 }
 
 function ConnectorFields({ account }: { account?: Account }) {
@@ -53,15 +49,7 @@ function ConnectorFields({ account }: { account?: Account }) {
           />
         </div>
       )}
-      <div key={chosen} className="grid gap-4 empty:hidden md:grid-cols-2 md:*:first:col-span-2">
-        {connectors[chosen]?.inputs.map((input) =>
-          input.name.startsWith("secrets.") ? (
-            <TextField key={input.name} {...input} type="password" autoComplete="new-password" />
-          ) : (
-            <TextField key={input.name} {...input} defaultValue={String(account?.settings[keyOf(input.name)] ?? "")} />
-          ),
-        )}
-      </div>
+      <ConnectionInputs key={chosen} inputs={connectors[chosen]?.inputs ?? []} settings={account?.settings} />
     </>
   );
 }

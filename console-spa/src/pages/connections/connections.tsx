@@ -7,6 +7,7 @@ import { type Column, List } from "~/ui/list";
 import { Empty, Page } from "~/ui/page";
 import { useUrlParams } from "~/url";
 import { Account, NewAccount, resourceTypes } from "./account-form";
+import { Channels } from "./channels";
 import { connectors } from "./connectors";
 import { AccountDrawer } from "./drawer";
 import { Sync, SyncState } from "./sync";
@@ -43,7 +44,7 @@ export default function ConnectionsPage() {
   return (
     <Page
       title="Connections"
-      about="The provider accounts through which actions are carried out."
+      about="The provider accounts that carry out actions, and the channels that tell people."
       actions={admin && <NewAccount onAdded={(name) => setParams({ open: name })} />}
     >
       <List
@@ -56,6 +57,7 @@ export default function ConnectionsPage() {
           </Empty>
         }
       />
+      <Channels />
       {open && <AccountDrawer name={open} onClose={() => setParams({ open: undefined })} />}
     </Page>
   );

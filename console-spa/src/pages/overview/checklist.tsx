@@ -152,7 +152,11 @@ function Steps({ progress, executed }: { progress: ResultOf<typeof Progress>; ex
           <Link to="/settings" className="link">
             Settings
           </Link>{" "}
-          next.
+          next, and add a channel in{" "}
+          <Link to="/connections" className="link">
+            Connections
+          </Link>{" "}
+          so that they are told.
         </Notice>
       )}
     </>

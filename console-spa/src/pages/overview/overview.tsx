@@ -10,6 +10,7 @@ import { Tile } from "~/ui/tile";
 import { useUrlParams } from "~/url";
 import { BusiestAgents } from "./busiest";
 import { Decisions } from "./decisions";
+import { FailingChannels } from "./failing-channels";
 import { TouchedDrawer } from "./touched";
 
 const Checklist = lazy(() => import("./checklist"));
@@ -20,6 +21,7 @@ const Overview = graphql(
     asked: executions(first: 1) { edges { node { id } } }
     executed: executions(filter: { states: [EXECUTED] }, first: 1) { edges { node { ref } } }
     sources(first: 200) { edges { node { name stale } } }
+    channels { edges { node { name failing } } }
     limits { ...Usage }
   }
 `,
@@ -49,7 +51,7 @@ export default function OverviewPage() {
   );
 }
 
-function Body({ asked, executed, sources, limits }: ResultOf<typeof Overview>) {
+function Body({ asked, executed, sources, channels, limits }: ResultOf<typeof Overview>) {
   const { waiting } = useShell();
   const first = nodes(executed)[0]?.ref;
   // The checklist stays for the visit in which it is finished.
@@ -57,6 +59,7 @@ function Body({ asked, executed, sources, limits }: ResultOf<typeof Overview>) {
   const stale = nodes(sources).flatMap(({ name, stale }) => (stale ? name : []));
   return (
     <>
+      <FailingChannels channels={nodes(channels)} />
       <Suspense fallback={<Loading />}>{newTenant && <Checklist executed={first} />}</Suspense>
       {asked.edges.length > 0 && (
         <>
