@@ -246,7 +246,7 @@ SELECT e.seq, e.body, (
 FROM audit_events e
 WHERE e.tenant_id = $1 AND e.kind = ANY ($2::text[]) AND e.kind NOT IN ('execution.admitted', 'execution.settled')
     AND e.seq > $3 AND e.seq <= $4
-ORDER BY e.seq
+ORDER BY e.kind, e.seq
 `
 
 type NoticeListEventsParams struct {
@@ -262,7 +262,7 @@ type NoticeListEventsRow struct {
 	Admission []byte
 }
 
-// NoticeListEvents repeats the condition of audit_events_other, so that the index can serve it.
+// NoticeListEvents repeats the condition and the order of audit_events_other, so that the index can serve it.
 func (q *Queries) NoticeListEvents(ctx context.Context, arg NoticeListEventsParams) ([]NoticeListEventsRow, error) {
 	rows, err := q.db.Query(ctx, noticeListEvents,
 		arg.TenantID,

@@ -42,7 +42,7 @@ FROM (
     GROUP BY substring(r.body FOR 52)
 ) g ORDER BY g.first_seq;
 
--- NoticeListEvents repeats the condition of audit_events_other, so that the index can serve it.
+-- NoticeListEvents repeats the condition and the order of audit_events_other, so that the index can serve it.
 -- name: NoticeListEvents :many
 SELECT e.seq, e.body, (
     SELECT a.body FROM audit_events a WHERE a.tenant_id = e.tenant_id AND a.seq = (SELECT x.first_seq FROM executions x WHERE x.id = e.execution_id)
@@ -50,7 +50,7 @@ SELECT e.seq, e.body, (
 FROM audit_events e
 WHERE e.tenant_id = @tenant_id AND e.kind = ANY (@kinds::text[]) AND e.kind NOT IN ('execution.admitted', 'execution.settled')
     AND e.seq > @after AND e.seq <= @through
-ORDER BY e.seq;
+ORDER BY e.kind, e.seq;
 
 -- name: NoticeListHalfway :many
 SELECT id FROM executions WHERE tenant_id = @tenant_id AND approval_state = 'PENDING' AND now() - created_at >= due_at - now() ORDER BY number;

@@ -19,12 +19,11 @@ type Notice struct {
 	Title, Link string
 	Raw         string // the whole body
 
-	ID      string // a webhook's id, a page's dedup key, or a mail's Message-ID
-	Type    string // a webhook's type, or trigger or resolve
-	Count   int    // of a webhook
-	Digest  bool   // likewise
-	To      string // of a mail
-	Headers map[string][]string
+	ID     string // a webhook's id, a page's dedup key, or a mail's Message-ID
+	Type   string // a webhook's type, or trigger or resolve
+	Count  int    // of a webhook
+	Digest bool   // likewise
+	To     string // of a mail
 }
 
 // tray holds what has arrived.

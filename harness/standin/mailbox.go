@@ -2,6 +2,7 @@ package standin
 
 import (
 	"crypto/rand"
+	"crypto/tls"
 	"io"
 	"mime"
 	"mime/quotedprintable"
@@ -16,22 +17,28 @@ import (
 
 var firstLink = regexp.MustCompile(`https?://\S+`)
 
-// Mailbox is an SMTP server on loopback. It wants a password, offers no TLS, and knows no address that begins with "nobody".
+// Mailbox is an SMTP server on loopback. It wants a password, and knows no address that begins with "nobody".
 type Mailbox struct {
 	tray
 	Address, Password string
 	server            *smtp.Server
 }
 
-// NewMailbox starts one.
-func NewMailbox() (*Mailbox, error) {
+// NewMailbox starts one that offers no TLS.
+func NewMailbox() (*Mailbox, error) { return NewTLSMailbox(nil, false) }
+
+// NewTLSMailbox starts one that takes a password only after STARTTLS, or that speaks TLS from the first byte.
+func NewTLSMailbox(config *tls.Config, implicit bool) (*Mailbox, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	b := &Mailbox{Address: listener.Addr().String(), Password: rand.Text()}
 	b.server = smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailSession{box: b}, nil }))
-	b.server.AllowInsecureAuth = true
+	b.server.TLSConfig, b.server.AllowInsecureAuth = config, config == nil
+	if implicit {
+		listener = tls.NewListener(listener, config)
+	}
 	go func() { _ = b.server.Serve(listener) }()
 	return b, nil
 }
@@ -88,7 +95,7 @@ func (s *mailSession) Data(r io.Reader) error {
 	subject, err := new(mime.WordDecoder).DecodeHeader(letter.Header.Get("Subject"))
 	s.box.put(Notice{
 		Title: subject, Link: firstLink.FindString(string(body)), Raw: string(body),
-		ID: letter.Header.Get("Message-ID"), To: strings.Join(s.to, ","), Headers: letter.Header,
+		ID: letter.Header.Get("Message-ID"), To: strings.Join(s.to, ","),
 	})
 	return err
 }

@@ -1,8 +1,13 @@
+//go:debug x509usefallbackroots=1
+
 package notifiers_test
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
@@ -11,6 +16,18 @@ import (
 	"interlock/server/fault"
 	"interlock/server/notices"
 )
+
+// trusted serves a certificate for 127.0.0.1, which is the only one that this process trusts.
+var trusted *tls.Config
+
+func TestMain(m *testing.M) {
+	server, roots := httptest.NewTLSServer(nil), x509.NewCertPool()
+	roots.AddCert(server.Certificate())
+	x509.SetFallbackRoots(roots)
+	trusted = &tls.Config{Certificates: server.TLS.Certificates}
+	server.Close()
+	os.Exit(m.Run())
+}
 
 func TestABadConnectionIsRefusedByItsFieldAndWithoutItsSecret(t *testing.T) {
 	t.Parallel()
@@ -69,5 +86,22 @@ func TestMailThatAsksForTLSIsNeverSentWithout(t *testing.T) {
 	}
 	if got := box.Notices(""); len(got) != 1 {
 		t.Errorf("it took %v", got)
+	}
+}
+
+func TestMailGoesOverTLSOnlyToTheServerThatItsCertificateNames(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"starttls", "implicit"} {
+		box, err := standin.NewTLSMailbox(trusted, mode == "implicit")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for server, named := range map[string]bool{box.Address: true, strings.Replace(box.Address, "127.0.0.1", "localhost", 1): false} {
+			settings := fmt.Sprintf(`{"server": %q, "from": "a@corp.example", "username": "u", "tls": %q}`, server, mode)
+			if err := send(t, "email", settings, fmt.Sprintf(`{"password": %q}`, box.Password)); (err == nil) != named {
+				t.Errorf("%s to %s: %v", mode, server, err)
+			}
+		}
+		box.Close()
 	}
 }

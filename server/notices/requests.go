@@ -145,7 +145,7 @@ func tellUnknownTarget(_ *event, r *kernel.Refusal) []notice {
 	const link = "/activity?tab=refused"
 	return []notice{{
 		Message: Message{
-			Topic: UnknownTarget, Title: r.Agent.Name + " named a target that the inventory cannot place", Link: link,
+			Topic: UnknownTarget, Title: "The agent " + r.Agent.Name + " named a target that the inventory cannot place", Link: link,
 			Text: "No resource fits it, or several do. Nothing was done.",
 			Fields: fields(Field{"Target, unverified", quote(r.Request.Target.Value)}, Field{"Operation", named(r.Request.Operation)},
 				Field{"Space", r.Agent.Space}, Field{"Reference, unverified", quote(r.Request.Label())}),

@@ -63,7 +63,14 @@ export function ChannelDrawer({ name, onClose }: { name: string; onClose: () => 
                 ["Kind", notifiers[channel.kind]?.label],
                 ["Server", String(channel.settings.server ?? "")],
                 ["Mails", [...(channel.mailApprovers ? ["Approvers who may decide"] : []), ...channel.addresses].join(", ")],
-                ["Topics", <Tags key="topics" values={channel.topics.map((topic) => topics[topic].label)} />],
+                [
+                  "Topics",
+                  channel.topics.length === Object.keys(topics).length ? (
+                    "All"
+                  ) : (
+                    <Tags key="topics" values={channel.topics.map((topic) => topics[topic].label)} />
+                  ),
+                ],
                 ["Spaces", <Tags key="spaces" values={channel.spaces} none="All" />],
                 ["Groups", <Tags key="groups" values={channel.approverGroups} none="All" />],
               ]}

@@ -31,12 +31,12 @@ export const notifiers: Record<string, { label: string; about: string; inputs: I
 
 /** A pager takes the urgent ones unless told otherwise. */
 export const topics: Record<Enum<"Topic">, { label: string; urgent?: boolean }> = {
-  HELD: { label: "A request is held", urgent: true },
-  HALFWAY: { label: "Half its time is gone", urgent: true },
-  DECIDED: { label: "It is decided" },
+  HELD: { label: "Held requests", urgent: true },
+  HALFWAY: { label: "Halfway reminders", urgent: true },
+  DECIDED: { label: "Decided requests" },
   ATTENTION: { label: "Needs attention", urgent: true },
-  LIMIT: { label: "A limit is full", urgent: true },
-  UNKNOWN_TARGET: { label: "Unknown target" },
+  LIMIT: { label: "Full limits", urgent: true },
+  UNKNOWN_TARGET: { label: "Unknown targets" },
   STOP: { label: "Stops", urgent: true },
   SURGE: { label: "Surges", urgent: true },
   POLICY: { label: "Policy activations" },
