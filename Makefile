@@ -29,7 +29,7 @@ trial: postgres chromium node-packages build ## Replay the Tines and Defender tr
 	go build -o bin/interlock-trial ./cmd/interlock-trial
 	@exec bin/interlock-trial --binary bin/interlock $(ARGS)
 
-bench: postgres build ## Measure throughput and latency against pgbench; ARGS passes flags on
+bench: postgres chromium node-packages build ## Run every benchmark; ARGS="decisions" is a quick one, and ARGS="--help" lists the rest
 	go build -o bin/interlock-trial ./cmd/interlock-trial
 	@exec bin/interlock-trial bench --binary bin/interlock $(ARGS)
 

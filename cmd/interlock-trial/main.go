@@ -16,16 +16,17 @@ import (
 )
 
 type benchCommand struct {
-	Names     []string      `arg:"" default:"decisions" help:"Benchmarks to run: ${benchmarks}."`
+	Names     []string      `arg:"" optional:"" help:"Benchmarks to run: ${benchmarks}. By default, all."`
 	Binary    string        `env:"INTERLOCK_BINARY" help:"The interlock to measure. By default it is built from this checkout." type:"existingfile"`
 	Rounds    int           `default:"5" help:"Samples to take of each figure."`
 	Duration  time.Duration `default:"3s" help:"Length of each sample."`
-	Decisions int           `default:"1000000" help:"Size of the history for the console and evidence benchmarks."`
-	Hosts     int           `default:"50000" help:"Size of the fleet for the inventory and signals benchmarks."`
+	Decisions int           `default:"1000000" help:"Size of the history that the console, evidence and scale benchmarks share."`
+	Hosts     int           `default:"50000" help:"Size of the fleet for the inventory, signals and interfaces benchmarks."`
+	Storm     int           `default:"6000" help:"Callers in the isolation benchmark's storm."`
 }
 
 func (c *benchCommand) Run(ctx context.Context) error {
-	return bench.Run(ctx, c.Names, bench.Options{Binary: c.Binary, Rounds: c.Rounds, Duration: c.Duration, Decisions: c.Decisions, Hosts: c.Hosts, Out: os.Stdout, Progress: os.Stderr})
+	return bench.Run(ctx, c.Names, bench.Options{Binary: c.Binary, Rounds: c.Rounds, Duration: c.Duration, Decisions: c.Decisions, Hosts: c.Hosts, Storm: c.Storm, Out: os.Stdout, Progress: os.Stderr})
 }
 
 func main() {

@@ -81,12 +81,57 @@ func TestTheProviderMustAgreeWithTheAnswers(t *testing.T) {
 func TestRatesAreHeldToAFloorAndLatencyToACeiling(t *testing.T) {
 	t.Parallel()
 	var out strings.Builder
-	printMeasures(&out, []*measure{
-		{name: "rate", target: 0.5, figures: []float64{90, 10, 40}, floors: []float64{100, 100, 100}},
-		{name: "time", latency: true, target: 5, figures: []float64{1, 2}, floors: []float64{0.5, 0.5}},
+	printMeasures(&out, "Interlock", "Floor", []*measure{
+		{name: "rate", target: 0.5, figures: []float64{90, 10, 40}, bases: []float64{100, 100, 100}},
+		{name: "time", latency: true, target: 5, figures: []float64{1, 2}, bases: []float64{0.5, 0.5}},
 	})
 	got := strings.Join(strings.Fields(out.String()), " ")
 	if !strings.Contains(got, "rate 40 10 to 90 100 0.40× at least 0.5×: MISSED") || !strings.HasSuffix(got, "3.00× at most 5×: met") {
 		t.Error(out.String())
+	}
+}
+
+func TestThe99thPercentileLeavesOutOneInAHundred(t *testing.T) {
+	t.Parallel()
+	for n, want := range map[int]time.Duration{1: 1, 10: 10, 100: 99, 1000: 990} {
+		var values []time.Duration
+		for i := range n {
+			values = append(values, time.Duration(n-i))
+		}
+		if got := percentile99(values); got != want {
+			t.Errorf("of 1 to %d: got %d, want %d", n, got, want)
+		}
+	}
+}
+
+func TestEveryBenchmarkRunsAtATinySize(t *testing.T) {
+	t.Parallel()
+	// Each report ends with its line. Those that share the history run together.
+	endings := map[string]string{
+		"decisions": "The provider saw each of", "console": "Receipt", "evidence": "Replay, with its text report", "scale": "Start of the demo",
+		"inventory": "Every row had", "signals": "Every signal was accepted", "interfaces": "Inventory, warm", "isolation": "peak memory",
+	}
+	runs := map[string][]string{}
+	for _, b := range benchmarks {
+		run := b.name
+		if b.onHistory {
+			run = "history"
+		}
+		runs[run] = append(runs[run], b.name)
+	}
+	for run, names := range runs {
+		t.Run(run, func(t *testing.T) {
+			t.Parallel()
+			var out strings.Builder
+			opts := Options{Rounds: 1, Duration: 20 * time.Millisecond, Decisions: leastHistory, Hosts: 200, Storm: 48, Out: &out, Progress: t.Output()}
+			if err := Run(t.Context(), names, opts); err != nil {
+				t.Fatal(err)
+			}
+			for _, name := range names {
+				if want := endings[name]; want == "" || !strings.Contains(out.String(), want) {
+					t.Errorf("the report of %s lacks %q:\n%s", name, want, &out)
+				}
+			}
+		})
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"text/tabwriter"
 	"time"
-
-	"interlock/harness/rig"
 )
 
 const (
@@ -39,7 +37,7 @@ var views = []struct{ name, query string }{
 	{"search for a quiet host", activity(`search: "ws7.demo.example"`)},
 	{"search for what is not there", activity(`search: "case-4711"`)},
 	{"search with a state that excludes it", activity(`search: "dc1", states: [EXECUTED]`)},
-	{"One execution with its timeline", `{ execution(id: "EB-5000") { ref timeline { seq kind actor transitions } limits { used } } }`},
+	{"One execution with its timeline", `{ execution(id: "EB-100") { ref timeline { seq kind actor transitions } limits { used } } }`},
 	{"Approvals", page("approvals", `filter: {state: PENDING}`, `{ id state }`)},
 	{"Counts in the navigation", `{ waiting { approvals attention } }`},
 	{"Chart by hour and state", `{ activitySummary(by: [TIME, STATE]) { at state count } }`},
@@ -52,23 +50,17 @@ var views = []struct{ name, query string }{
 	{"Refusals", page("refusals", `first: 50`, `{ seq reason }`)},
 	{"Audit log", page("auditEvents", `filter: {}`, `{ seq at kind actor { name } data }`)},
 	{"by a rare kind", page("auditEvents", `filter: {kind: "bundle.activated"}`, `{ seq }`)},
-	{"by execution", page("auditEvents", `filter: {execution: "EB-5000"}`, `{ seq }`)},
-	{"Receipt", `{ receipt(execution: "EB-5000") }`},
+	{"by execution", page("auditEvents", `filter: {execution: "EB-100"}`, `{ seq }`)},
+	{"Receipt", `{ receipt(execution: "EB-100") }`},
 }
 
 // console times what the console asks of GraphQL. The two histories are asked
 // in turn, so that a slow spell of the machine touches both.
 func console(ctx context.Context, opts Options) (err error) {
-	var histories [2]*history
-	for i, size := range []int{smallHistory, opts.Decisions} {
-		fmt.Fprintln(opts.Progress, "Starting a demo.")
-		r, startErr := startLoaded(ctx, opts)
-		if startErr != nil {
-			return startErr
-		}
-		defer func() { err = errors.Join(err, r.Close()) }()
-		histories[i] = newHistory(r)
-		if err := histories[i].growTo(ctx, size, opts.Progress); err != nil {
+	histories := [2]*history{{}, opts.history}
+	defer func() { err = errors.Join(err, histories[0].close()) }()
+	for i, size := range []int{min(smallHistory, opts.Decisions), opts.Decisions} {
+		if err := histories[i].growTo(ctx, opts, size); err != nil {
 			return err
 		}
 	}
@@ -84,11 +76,7 @@ func console(ctx context.Context, opts Options) (err error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", view.name, err)
 		}
-		verdict := "MISSED"
-		if large <= min(2*small, viewTarget) {
-			verdict = "met"
-		}
-		fmt.Fprintf(table, "%s\t%.1f ms\t%.1f ms\t%.1f×\t%s\n", view.name, small.Seconds()*1000, large.Seconds()*1000, large.Seconds()/small.Seconds(), verdict)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.1f×\t%s\n", view.name, millis(small), millis(large), large.Seconds()/small.Seconds(), verdict(large <= min(2*small, viewTarget)))
 	}
 	return table.Flush()
 }
@@ -98,7 +86,7 @@ func timeView(ctx context.Context, histories [2]*history, query string, asks int
 	for range asks {
 		for i, h := range histories {
 			start := time.Now()
-			if err := (rig.Client{URL: h.rig.URL, Token: h.rig.AdminToken}).GraphQL(ctx, query, nil, nil); err != nil {
+			if err := administrator(h.rig).GraphQL(ctx, query, nil, nil); err != nil {
 				return 0, 0, err
 			}
 			times[i] = append(times[i], time.Since(start))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,21 +15,13 @@ const (
 	manyCallers    = 64
 	hostsPerCaller = 16
 	neverReached   = 1_000_000 // a limit that is in force and denies nothing
+
+	deniedRate   = "Denied decisions a second, 64 callers"
+	executedRate = "Executed actions a second, 64 callers"
 )
-
-// measure is one row of the report.
-type measure struct {
-	name    string
-	load    *load
-	latency bool    // the figure is a time, and the target a ceiling
-	target  float64 // as a multiple of the floor
-
-	figures, floors []float64
-}
 
 // decisions measures denials and executed actions over HTTP, on one tenant.
 func decisions(ctx context.Context, opts Options) (err error) {
-	fmt.Fprintln(opts.Progress, "Starting the demo.")
 	r, err := startLoaded(ctx, opts)
 	if err != nil {
 		return err
@@ -41,12 +34,14 @@ func decisions(ctx context.Context, opts Options) (err error) {
 
 	agent := r.Agent(r.Agents.A)
 	executed := newLoad(agent, "EXECUTED", manyCallers, ownWorkstations)
-	measures := []*measure{
-		{name: "Denied decisions a second, 64 callers", load: newLoad(agent, "DENIED", manyCallers, domainController), target: 0.5},
-		{name: "Executed actions a second, 64 callers", load: executed, target: 0.2},
-		{name: "Median latency of a denial, one caller", load: newLoad(agent, "DENIED", 1, domainController), latency: true, target: 5},
+	measures := floor.under(newLoad(agent, "DENIED", manyCallers, domainController), executed, newLoad(agent, "DENIED", 1, domainController))
+	measures[0].target, measures[1].target, measures[2].target = 0.5, 0.2, 5
+	peer, err := startOPA(ctx, r.Path("opa"), floor)
+	if err != nil {
+		return err
 	}
-	if err := takeSamples(ctx, opts, floor, measures); err != nil {
+	defer peer.stop()
+	if err := takeSamples(ctx, opts, slices.Concat(measures, peer.measures)); err != nil {
 		return err
 	}
 	actions, err := checkProvider(ctx, r.Provider(), executed.answered())
@@ -56,16 +51,36 @@ func decisions(ctx context.Context, opts Options) (err error) {
 	if err := printSetting(ctx, opts, r); err != nil {
 		return err
 	}
-	printMeasures(opts.Out, measures)
+	printMeasures(opts.Out, "Interlock", "Floor", measures)
 	fmt.Fprintf(opts.Out, "\nEvery answer had the expected state. The provider saw each of %d actions once, and nothing else.\n", actions)
-	return nil
+	return peer.report(opts.Out)
+}
+
+// under returns the three measures of deciding, each against the floor.
+func (f *floor) under(denied, allowed, alone *load) []*measure {
+	measures := []*measure{
+		{name: deniedRate, load: denied},
+		{name: executedRate, load: allowed},
+		{name: "Median latency of a denial, one caller", load: alone, latency: true},
+	}
+	for _, m := range measures {
+		m.base = func(ctx context.Context, d time.Duration) (sample, error) { return f.run(ctx, len(m.load.callers), d) }
+	}
+	return measures
 }
 
 // startLoaded starts a demo that has room for every caller.
 func startLoaded(ctx context.Context, opts Options) (*rig.Rig, error) {
-	return rig.Start(ctx, opts.Binary, "--no-samples", "--rate-limit", "0",
-		"--hosts", strconv.Itoa(manyCallers*hostsPerCaller), "--limit", strconv.Itoa(neverReached))
+	return startFleet(ctx, opts, manyCallers*hostsPerCaller)
 }
+
+// startFleet starts a demo in which no rate or limit is reached.
+func startFleet(ctx context.Context, opts Options, hosts int) (*rig.Rig, error) {
+	fmt.Fprintf(opts.Progress, "Starting a demo with %d hosts.\n", hosts)
+	return rig.Start(ctx, opts.Binary, "--no-samples", "--rate-limit", "0", "--hosts", strconv.Itoa(hosts), "--limit", strconv.Itoa(neverReached))
+}
+
+func administrator(r *rig.Rig) rig.Client { return rig.Client{URL: r.URL, Token: r.AdminToken} }
 
 func domainController(int) []string { return []string{"dc1"} }
 
@@ -76,41 +91,6 @@ func ownWorkstations(caller int) []string {
 		hosts[i] = fmt.Sprintf("ws%d", caller*hostsPerCaller+i+1)
 	}
 	return hosts
-}
-
-// takeSamples alternates floor and gateway, so that a slow spell of the machine touches both.
-func takeSamples(ctx context.Context, opts Options, floor *floor, measures []*measure) error {
-	fmt.Fprintln(opts.Progress, "Warming up.")
-	if _, err := floor.run(ctx, manyCallers, time.Second); err != nil {
-		return err
-	}
-	for _, m := range measures {
-		if _, err := m.load.run(ctx, opts.Duration/2); err != nil {
-			return err
-		}
-	}
-	for round := range opts.Rounds {
-		fmt.Fprintf(opts.Progress, "Round %d of %d.\n", round+1, opts.Rounds)
-		for _, m := range measures {
-			base, err := floor.run(ctx, len(m.load.callers), opts.Duration)
-			if err != nil {
-				return err
-			}
-			got, err := m.load.run(ctx, opts.Duration)
-			if err != nil {
-				return err
-			}
-			m.figures, m.floors = append(m.figures, m.figure(got)), append(m.floors, m.figure(base))
-		}
-	}
-	return nil
-}
-
-func (m *measure) figure(s sample) float64 {
-	if m.latency {
-		return s.latency.Seconds() * 1000
-	}
-	return s.perSecond
 }
 
 // checkProvider holds the gateway's answers against the provider's counts, and returns their total.

@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"syscall"
 	"text/tabwriter"
 	"time"
+
+	"interlock/harness/rig"
 )
 
 const (
@@ -20,19 +20,12 @@ const (
 	targetMemory = 200    // MB
 )
 
-// evidence makes a history through the gateway, and times the commands that an auditor runs on it.
-func evidence(ctx context.Context, opts Options) (err error) {
-	fmt.Fprintln(opts.Progress, "Starting the demo.")
-	r, err := startLoaded(ctx, opts)
-	if err != nil {
+// evidence times the commands that an auditor runs on the history.
+func evidence(ctx context.Context, opts Options) error {
+	if err := opts.history.growTo(ctx, opts, opts.Decisions); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, r.Close()) }()
-	made := newHistory(r)
-	if err := made.growTo(ctx, opts.Decisions, opts.Progress); err != nil {
-		return err
-	}
-	denied, executed := made.denied, made.executed
+	r, denied, executed := opts.history.rig, opts.history.denied, opts.history.executed
 
 	file, total := filepath.Join(r.DataDir, "export.jsonl"), denied+executed
 	replayed := fmt.Sprintf("Outcomes: %d EXECUTED, %d NOT_EXECUTED, 0 PENDING, 0 UNRESOLVED", executed, denied)
@@ -42,13 +35,17 @@ func evidence(ctx context.Context, opts Options) (err error) {
 		{name: "Verify", args: []string{"audit", "verify", file, "--key", r.LogPublicKey}, want: "Verified"},
 		{name: "Replay, with its text report", args: []string{"replay", file, "--key", r.LogPublicKey}, want: replayed},
 	}
-	for round := range opts.Rounds {
-		fmt.Fprintf(opts.Progress, "Round %d of %d.\n", round+1, opts.Rounds)
+	defer os.Remove(file)
+	err := opts.rounds(func() error {
 		for _, c := range commands {
 			if err := c.run(r.Command(ctx, r.AdminToken, c.args...)); err != nil {
 				return err
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	info, err := os.Stat(file)
 	if err != nil {
@@ -78,11 +75,7 @@ func (c *command) run(cmd *exec.Cmd) error {
 	if err := cmd.Run(); err != nil || !bytes.Contains(printed, []byte(c.want)) {
 		return errors.Join(err, fmt.Errorf("%s should succeed and print %q, and ended with: %s", c.name, c.want, printed))
 	}
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS != "darwin" {
-		peak *= 1024
-	}
-	c.seconds, c.megabytes = append(c.seconds, time.Since(start).Seconds()), append(c.megabytes, peak/1e6)
+	c.seconds, c.megabytes = append(c.seconds, time.Since(start).Seconds()), append(c.megabytes, rig.PeakMegabytes(cmd.ProcessState))
 	return nil
 }
 
@@ -99,11 +92,8 @@ func printCommands(opts Options, commands []*command, decisions int) error {
 	table := tabwriter.NewWriter(opts.Out, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "Command\tDecisions a second\tPeak memory\tTarget")
 	for _, c := range commands {
-		rate, memory, verdict := float64(decisions)/median(c.seconds), slices.Max(c.megabytes), "MISSED"
-		if rate >= targetRate && memory < targetMemory {
-			verdict = "met"
-		}
-		fmt.Fprintf(table, "%s\t%.0f\t%.0f MB\t%d a second, under %d MB: %s\n", c.name, rate, memory, targetRate, targetMemory, verdict)
+		rate, memory := float64(decisions)/median(c.seconds), slices.Max(c.megabytes)
+		fmt.Fprintf(table, "%s\t%.0f\t%.0f MB\t%d a second, under %d MB: %s\n", c.name, rate, memory, targetRate, targetMemory, verdict(rate >= targetRate && memory < targetMemory))
 	}
 	return table.Flush()
 }

@@ -45,7 +45,7 @@ func newFloor(ctx context.Context, databaseURL string) (*floor, error) {
 	return &floor{pgbench: pgbench, databaseURL: databaseURL}, err
 }
 
-// run takes one sample. It has a latency only for one client, since logging
+// run takes one sample, of whole seconds. It has a latency only for one client, since logging
 // each transaction would lower the floor under load.
 func (f *floor) run(ctx context.Context, clients int, d time.Duration) (sample, error) {
 	dir, err := os.MkdirTemp("", "interlock-floor-")
@@ -55,7 +55,7 @@ func (f *floor) run(ctx context.Context, clients int, d time.Duration) (sample, 
 	defer os.RemoveAll(dir)
 	args := []string{
 		"--no-vacuum", "--protocol=prepared", "--file=-", "--client", strconv.Itoa(clients),
-		"--jobs", strconv.Itoa(min(clients, runtime.NumCPU())), "--time", strconv.Itoa(int(d.Seconds())),
+		"--jobs", strconv.Itoa(min(clients, runtime.NumCPU())), "--time", strconv.Itoa(max(1, int(d.Seconds()))),
 	}
 	if clients == 1 {
 		args = append(args, "--log", "--log-prefix", filepath.Join(dir, "log"))

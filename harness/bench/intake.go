@@ -27,13 +27,16 @@ func measureIntake(ctx context.Context, opts Options, r *rig.Rig, unit string, w
 	idle := &intake{name: "None", run: func(context.Context) (int, error) { time.Sleep(opts.Duration); return 0, nil }}
 	works = slices.Insert(works, 0, idle)
 	denials := newLoad(r.Agent(r.Agents.A), "DENIED", 1, domainController)
-	for round := range opts.Rounds {
-		fmt.Fprintf(opts.Progress, "Round %d of %d.\n", round+1, opts.Rounds)
+	err := opts.rounds(func() error {
 		for _, w := range works {
 			if err := w.sample(ctx, denials); err != nil {
 				return err
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if err := printMachine(ctx, opts, r); err != nil {
 		return err
@@ -60,16 +63,9 @@ func (w *intake) sample(ctx context.Context, denials *load) error {
 		return err
 	})
 	group.Go(func() error {
-		var latencies []time.Duration
-		for len(latencies) == 0 || working.Err() == nil {
-			spell, err := denials.callers[0].run(ctx, denials.address, time.Now().Add(100*time.Millisecond))
-			if err != nil {
-				return err
-			}
-			latencies = append(latencies, spell...)
-		}
-		w.latency = append(w.latency, median(latencies))
-		return nil
+		got, err := denials.runUntil(ctx, working)
+		w.latency = append(w.latency, got.latency)
+		return err
 	})
 	return group.Wait()
 }

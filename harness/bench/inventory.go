@@ -18,8 +18,7 @@ const (
 
 // inventory times the import command on CSV files. Each round brings hosts that are new.
 func inventory(ctx context.Context, opts Options) (err error) {
-	fmt.Fprintln(opts.Progress, "Starting the demo.")
-	r, err := rig.Start(ctx, opts.Binary, "--no-samples", "--rate-limit", "0")
+	r, err := startFleet(ctx, opts, smallFleet)
 	if err != nil {
 		return err
 	}

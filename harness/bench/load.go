@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -34,8 +35,9 @@ type load struct {
 }
 
 type caller struct {
-	requests []*request // taken in turn
-	want     []byte     // what every answer must contain
+	requests []*request    // taken in turn
+	want     []byte        // what every answer must contain
+	shed     *atomic.Int64 // if set, an answer that the queue is full is right too, and counted here
 	sent     int
 	body     []byte
 }
@@ -47,16 +49,30 @@ type request struct {
 	answered int
 }
 
-// newLoad prepares callers that isolate their hosts, and expect this state every time.
+// route is a way of asking for a host to be isolated.
+type route struct {
+	path string
+	wrap func(rig.Request) any
+}
+
+var rest = route{"/v1/execute", func(r rig.Request) any { return r }}
+
+// newLoad prepares callers that isolate their hosts over REST, and expect this state every time.
 func newLoad(agent rig.Agent, state string, callers int, hosts func(caller int) []string) *load {
+	return rest.load(agent, state, callers, hosts)
+}
+
+func (via route) load(agent rig.Agent, state string, callers int, hosts func(caller int) []string) *load {
 	l := &load{address: strings.TrimPrefix(agent.URL, "http://")}
+	var header bytes.Buffer
+	_ = agent.Header.Write(&header) // a buffer takes anything
 	for i := range callers {
 		c := &caller{want: fmt.Appendf(nil, `"state":%q`, state)}
 		reference := rand.Text()[:12] + "-" + serialPlace
 		for _, host := range hosts(i) {
-			body, _ := json.Marshal(rig.Isolate(host, reference)) // plain ASCII always encodes
-			text := fmt.Appendf(nil, "POST /v1/execute HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n"+
-				"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", l.address, agent.Token, len(body), body)
+			body, _ := json.Marshal(via.wrap(rig.Isolate(host, reference))) // plain ASCII always encodes
+			text := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n%s"+
+				"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", via.path, l.address, agent.Token, &header, len(body), body)
 			at := bytes.LastIndex(text, []byte(serialPlace))
 			c.requests = append(c.requests, &request{host: host, text: text, serial: text[at : at+len(serialPlace)]})
 		}
@@ -67,12 +83,19 @@ func newLoad(agent rig.Agent, state string, callers int, hosts func(caller int) 
 
 // run keeps every caller busy for d, and lets each finish its last request.
 func (l *load) run(ctx context.Context, d time.Duration) (sample, error) {
+	spell, cancel := context.WithTimeout(ctx, d)
+	defer cancel()
+	return l.runUntil(ctx, spell)
+}
+
+// runUntil is run for as long as spell lasts. Each caller asks at least once.
+func (l *load) runUntil(ctx, spell context.Context) (sample, error) {
 	latencies := make([][]time.Duration, len(l.callers))
 	group, running := errgroup.WithContext(ctx)
 	start := time.Now()
 	for i, c := range l.callers {
 		group.Go(func() (err error) {
-			latencies[i], err = c.run(running, l.address, start.Add(d))
+			latencies[i], err = c.run(running, spell, l.address)
 			return err
 		})
 	}
@@ -99,16 +122,14 @@ func (l *load) answered() map[string]int {
 	return counts
 }
 
-func (c *caller) run(ctx context.Context, address string, until time.Time) ([]time.Duration, error) {
+func (c *caller) run(ctx, spell context.Context, address string) ([]time.Duration, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	if err := conn.SetDeadline(until.Add(answerTimeout)); err != nil {
-		return nil, err
-	}
+	defer context.AfterFunc(spell, func() { _ = conn.SetDeadline(time.Now().Add(answerTimeout)) })()
 	answers := bufio.NewReader(conn)
 	var latencies []time.Duration
 	for asked := time.Now(); ; {
@@ -117,7 +138,7 @@ func (c *caller) run(ctx context.Context, address string, until time.Time) ([]ti
 		}
 		now := time.Now()
 		latencies = append(latencies, now.Sub(asked))
-		if asked = now; now.After(until) {
+		if asked = now; spell.Err() != nil {
 			return latencies, nil
 		}
 	}
@@ -135,6 +156,10 @@ func (c *caller) ask(conn io.Writer, answers *bufio.Reader) error {
 	ok, err := c.read(answers)
 	if err != nil {
 		return fmt.Errorf("read the answer for %s: %w", r.host, err)
+	}
+	if !ok && c.shed != nil && bytes.Contains(c.body, []byte(`"code":"BUSY"`)) {
+		c.shed.Add(1)
+		return nil
 	}
 	if !ok || !bytes.Contains(c.body, c.want) {
 		return fmt.Errorf("the answer for %s should be a 200 with %s, and is: %s", r.host, c.want, c.body)

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -31,6 +33,9 @@ func printMachine(ctx context.Context, opts Options, r *rig.Rig) error {
 	version, err := r.CLI(ctx, "version")
 	if err != nil {
 		return err
+	}
+	if r.DatabaseURL == "" { // pgx would take that to mean the machine's own server.
+		return errors.New("the gateway did not say where its database is")
 	}
 	conn, err := pgx.Connect(ctx, r.DatabaseURL)
 	if err != nil {
@@ -64,23 +69,37 @@ func processor(ctx context.Context) string {
 	return "unnamed processor"
 }
 
-func printMeasures(w io.Writer, measures []*measure) {
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "Measure\tInterlock\tRange\tFloor\tRatio\tTarget")
+func printMeasures(w io.Writer, subject, baseline string, measures []*measure) {
+	table := newTable(w, "Measure", subject, "Range", baseline, "Ratio", "Target")
 	for _, m := range measures {
-		figure, floor := median(m.figures), median(m.floors)
-		ratio := figure / floor
+		figure, base := median(m.figures), median(m.bases)
+		ratio := figure / base
 		number, bound, met := "%.0f", "at least", ratio >= m.target
 		if m.latency {
 			number, bound, met = "%.3f ms", "at most", ratio <= m.target
 		}
-		verdict := "MISSED"
-		if met {
-			verdict = "met"
+		target := "none"
+		if m.target > 0 {
+			target = fmt.Sprintf("%s %g×: %s", bound, m.target, verdict(met))
 		}
 		show := func(value float64) string { return fmt.Sprintf(number, value) }
-		fmt.Fprintf(table, "%s\t%s\t%s to %s\t%s\t%.2f×\t%s %g×: %s\n", m.name, show(figure),
-			show(slices.Min(m.figures)), show(slices.Max(m.figures)), show(floor), ratio, bound, m.target, verdict)
+		fmt.Fprintf(table, "%s\t%s\t%s to %s\t%s\t%.2f×\t%s\n", m.name, show(figure),
+			show(slices.Min(m.figures)), show(slices.Max(m.figures)), show(base), ratio, target)
 	}
 	table.Flush()
 }
+
+func newTable(w io.Writer, headings ...string) *tabwriter.Writer {
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(table, strings.Join(headings, "\t"))
+	return table
+}
+
+func verdict(met bool) string {
+	if met {
+		return "met"
+	}
+	return "MISSED"
+}
+
+func millis(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }

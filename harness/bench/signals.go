@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,8 +25,7 @@ const (
 // signals measures batch intake and a producer cycle, and a denial's latency during each.
 func signals(ctx context.Context, opts Options) (err error) {
 	hosts := opts.Hosts
-	fmt.Fprintf(opts.Progress, "Starting the demo with %d hosts.\n", hosts)
-	r, err := rig.Start(ctx, opts.Binary, "--no-samples", "--rate-limit", "0", "--hosts", strconv.Itoa(hosts))
+	r, err := startFleet(ctx, opts, hosts)
 	if err != nil {
 		return err
 	}
@@ -52,26 +50,30 @@ func signals(ctx context.Context, opts Options) (err error) {
 	return nil
 }
 
-// sendBatches posts full batches, each record new, going round the fleet.
+// sendBatches posts full batches, going round the fleet.
 func sendBatches(ctx context.Context, r *rig.Rig, hosts int, d time.Duration) (sent int, err error) {
-	source, accepted := rig.Client{URL: r.URL, Token: r.SignalToken}, fmt.Appendf(nil, `"accepted":%d,`, signalBatch)
-	for until := time.Now().Add(d); time.Now().Before(until); sent += signalBatch {
-		body, prefix, now := []byte(`{"records":[`), rand.Text(), time.Now().Format(time.RFC3339Nano)
-		for i := range signalBatch {
-			body = fmt.Appendf(body, `{"schema_version":"execbound.security-signal.v1","capability":"resource_compromise.v1","source_event_id":"%s.%d",`+
-				`"producer":{"name":"bench","version":"1"},"verdict":"None","confidence":1000,"observed_at":"%s","subject":`+
-				`{"kind":"resource","account_id":"%s","provider":"mock_crowdstrike","resource_type":"endpoint","provider_id":"ws%d"}},`,
-				prefix, i, now, r.AccountID, (sent+i)%hosts+1)
-		}
-		answer, err := source.Do(ctx, http.MethodPost, "/v1/signals/batch", jsontext.Value(append(body[:len(body)-1], "]}"...)))
-		if err != nil {
+	for until := time.Now().Add(d); sent == 0 || time.Now().Before(until); sent += signalBatch {
+		if err := sendSignals(ctx, r, "None", signalBatch, func(i int) int { return (sent+i)%hosts + 1 }); err != nil {
 			return 0, err
-		}
-		if !bytes.Contains(answer.Body, accepted) {
-			return 0, fmt.Errorf("a batch was not accepted whole: %.400s", answer)
 		}
 	}
 	return sent, nil
+}
+
+// sendSignals posts one batch of n new records, each about the workstation with the number that it is given.
+func sendSignals(ctx context.Context, r *rig.Rig, verdict string, n int, workstation func(record int) int) error {
+	body, prefix, now := []byte(`{"records":[`), rand.Text(), time.Now().Format(time.RFC3339Nano)
+	for i := range n {
+		body = fmt.Appendf(body, `{"schema_version":"execbound.security-signal.v1","capability":"resource_compromise.v1","source_event_id":"%s.%d",`+
+			`"producer":{"name":"bench","version":"1"},"verdict":"%s","confidence":1000,"observed_at":"%s","subject":`+
+			`{"kind":"resource","account_id":"%s","provider":"mock_crowdstrike","resource_type":"endpoint","provider_id":"ws%d"}},`,
+			prefix, i, verdict, now, r.AccountID, workstation(i))
+	}
+	answer, err := rig.Client{URL: r.URL, Token: r.SignalToken}.Do(ctx, http.MethodPost, "/v1/signals/batch", jsontext.Value(append(body[:len(body)-1], "]}"...)))
+	if err == nil && !bytes.Contains(answer.Body, fmt.Appendf(nil, `"accepted":%d,`, n)) {
+		err = fmt.Errorf("a batch was not accepted whole: %.400s", answer)
+	}
+	return err
 }
 
 func produceOnce(ctx context.Context, r *rig.Rig, address string, app standin.App, machines int) error {

@@ -21,6 +21,8 @@ type Request struct {
 	Reference      string         `json:"reference,omitempty"`
 	Arguments      map[string]any `json:"arguments,omitempty"`
 	ClaimedContext map[string]any `json:"claimed_context,omitempty"`
+	ExternalCase   map[string]any `json:"external_case,omitempty"`
+	RunID          string         `json:"run_id,omitempty"`
 }
 
 // Target names what to act on.

@@ -9,7 +9,10 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-var listening = regexp.MustCompile(`listening (?:on |url=)(http://\S+)`)
+var (
+	listening       = regexp.MustCompile(`listening (?:on |url=)(http://\S+)`)
+	privateDatabase = regexp.MustCompile(`database_url="([^"]+)"`)
+)
 
 // StartEmpty runs `interlock serve` on an empty database, and the mock provider
 // in a process of its own. Of Demo, it fills in only the addresses and the provider's secrets.
@@ -32,6 +35,9 @@ func StartEmpty(ctx context.Context, binary string, flags ...string) (*Rig, erro
 		return nil, err
 	}
 	r.URL = r.Gateway.URL
+	if match := privateDatabase.FindStringSubmatch(r.Gateway.Log()); match != nil {
+		r.DatabaseURL = match[1]
+	}
 	return r, nil
 }
 
