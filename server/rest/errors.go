@@ -67,6 +67,7 @@ func expectedOf(r *http.Request, requestID string, err error) *fault.Error {
 
 func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	known := expected(w, r, err)
+	floods.apply(r.Context(), known)
 	if known.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(known.RetrySeconds()))
 	}

@@ -18,5 +18,9 @@ func (a *API) mcp(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	id := w.Header().Get("X-Request-Id") // Tools run on another goroutine than the one that writes headers.
-	return a.MCP.Serve(w, r, mcp.Message{Caller: caller, Body: body, Expected: func(err error) *fault.Error { return expectedOf(r, id, err) }})
+	return a.MCP.Serve(w, r, mcp.Message{Caller: caller, Body: body, Expected: func(err error) *fault.Error {
+		known := expectedOf(r, id, err)
+		floods.apply(r.Context(), known)
+		return known
+	}})
 }
