@@ -39,6 +39,37 @@ func (q *Queries) RecoveryGetMany(ctx context.Context, tenantID uuid.UUID, iDs [
 	return items, nil
 }
 
+const recoveryListDueAccounts = `-- name: RecoveryListDueAccounts :many
+SELECT DISTINCT e.tenant_id, (SELECT x.account_id FROM resources x WHERE x.id = e.resource_id)::uuid AS account_id
+FROM executions e LEFT JOIN recoveries r ON r.execution_id = e.id
+WHERE e.attention IS NOT NULL AND e.state = 'INDETERMINATE' AND e.path = 'execute' AND (r.next_at IS NULL OR r.next_at <= now())
+`
+
+type RecoveryListDueAccountsRow struct {
+	TenantID  uuid.UUID
+	AccountID uuid.UUID
+}
+
+func (q *Queries) RecoveryListDueAccounts(ctx context.Context) ([]RecoveryListDueAccountsRow, error) {
+	rows, err := q.db.Query(ctx, recoveryListDueAccounts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RecoveryListDueAccountsRow
+	for rows.Next() {
+		var i RecoveryListDueAccountsRow
+		if err := rows.Scan(&i.TenantID, &i.AccountID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const recoveryNoteCause = `-- name: RecoveryNoteCause :exec
 UPDATE recoveries SET last_cause = $1 WHERE execution_id = $2
 `
@@ -62,35 +93,31 @@ INSERT INTO recoveries AS taken (execution_id, attempts, next_at)
 SELECT e.id, 1, now() + interval '1 second'
 FROM executions e LEFT JOIN recoveries r ON r.execution_id = e.id
 WHERE e.attention IS NOT NULL AND e.state = 'INDETERMINATE' AND e.path = 'execute' AND (r.next_at IS NULL OR r.next_at <= now())
+    AND e.tenant_id = $1 AND (SELECT x.account_id FROM resources x WHERE x.id = e.resource_id) = $2::uuid
 ORDER BY r.next_at NULLS FIRST, e.id
-LIMIT $1
+LIMIT $3
 ON CONFLICT (execution_id) DO UPDATE
 SET attempts = taken.attempts + 1, next_at = now() + make_interval(secs => least(2 ^ least(taken.attempts, 9), 300))
 WHERE taken.next_at <= now()
-RETURNING execution_id, (SELECT x.tenant_id FROM executions x WHERE x.id = taken.execution_id)::uuid AS tenant_id
+RETURNING execution_id
 `
 
-type RecoveryTakeDueRow struct {
-	ExecutionID uuid.UUID
-	TenantID    uuid.UUID
-}
-
-// RecoveryTakeDue picks executions of unknown outcome whose next lookup is due,
+// RecoveryTakeDue picks an account's executions of unknown outcome whose next lookup is due,
 // and puts off the one after it: twice as long each time, up to five minutes.
 // Two replicas never take the same one.
-func (q *Queries) RecoveryTakeDue(ctx context.Context, most int32) ([]RecoveryTakeDueRow, error) {
-	rows, err := q.db.Query(ctx, recoveryTakeDue, most)
+func (q *Queries) RecoveryTakeDue(ctx context.Context, tenantID uuid.UUID, accountID uuid.UUID, most int32) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, recoveryTakeDue, tenantID, accountID, most)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []RecoveryTakeDueRow
+	var items []uuid.UUID
 	for rows.Next() {
-		var i RecoveryTakeDueRow
-		if err := rows.Scan(&i.ExecutionID, &i.TenantID); err != nil {
+		var execution_id uuid.UUID
+		if err := rows.Scan(&execution_id); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, execution_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -29,6 +29,7 @@ type Gateway struct {
 	closing      context.Context // It ends every wait at shutdown.
 	beginClosing context.CancelFunc
 	settling     sync.WaitGroup
+	recovering   sync.Map // the ids of the accounts whose providers are being asked
 }
 
 // New returns a gateway that reads through queries and links to publicURL.

@@ -3,6 +3,7 @@ package execute
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,21 +15,41 @@ import (
 )
 
 const (
-	lookupsAtOnce = 64
+	lookupsAtOnce = 64 // for each account
 	lookupTimeout = 10 * time.Second
 )
 
 // Recover asks providers about the sends whose outcome is unknown, and settles
-// on evidence. It never sends. Any replica may call it at any time.
+// on evidence. It never sends, and waits for no answer, so that a provider which
+// hangs holds up no other account. Any replica may call it at any time.
 func (g *Gateway) Recover(ctx context.Context) error {
+	due, err := g.queries.RecoveryListDueAccounts(ctx)
+	if err != nil {
+		return fmt.Errorf("list unknown outcomes: %w", err)
+	}
+	for _, d := range due {
+		if _, underWay := g.recovering.LoadOrStore(d.AccountID, nil); underWay || g.closing.Err() != nil {
+			continue
+		}
+		g.settling.Go(func() {
+			defer g.recovering.Delete(d.AccountID)
+			if err := g.recoverAccount(g.closing, d.TenantID, d.AccountID); err != nil && g.closing.Err() == nil {
+				slog.WarnContext(ctx, "unknown outcomes could not be looked up", "tenant", d.TenantID, "cause", err)
+			}
+		})
+	}
+	return nil
+}
+
+func (g *Gateway) recoverAccount(ctx context.Context, tenant, account uuid.UUID) error {
 	for {
-		due, err := g.queries.RecoveryTakeDue(ctx, lookupsAtOnce)
+		due, err := g.queries.RecoveryTakeDue(ctx, tenant, account, lookupsAtOnce)
 		if err != nil {
-			return fmt.Errorf("list unknown outcomes: %w", err)
+			return err
 		}
 		var group errgroup.Group
-		for _, e := range due {
-			group.Go(func() error { return g.recoverOne(ctx, e.TenantID, e.ExecutionID) })
+		for _, id := range due {
+			group.Go(func() error { return g.recoverOne(ctx, tenant, id) })
 		}
 		if err := group.Wait(); err != nil || len(due) < lookupsAtOnce {
 			return err

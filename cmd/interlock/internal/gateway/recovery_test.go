@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"interlock/server/identity"
@@ -50,6 +52,38 @@ func TestASendThatNeverArrivedIsCancelledSoThatItCannotLandLate(t *testing.T) {
 		t.Fatal(s.chargeOf(settled))
 	}
 	s.wantProvider(1, 0)
+}
+
+func TestLookupsThatHangHoldUpNoOtherAccount(t *testing.T) {
+	s := newSite(t)
+	other := s.neighbour()
+	var hanging, abandoned atomic.Int32
+	over := make(chan struct{})
+	defer close(over)
+	s.intercept(func(w http.ResponseWriter, r *http.Request) {
+		body := must(io.ReadAll(r.Body))
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		switch {
+		case strings.HasSuffix(r.URL.Path, "/contain"):
+			s.provider.ServeHTTP(httptest.NewRecorder(), r)
+			badGateway(w, r)
+		case bytes.Contains(body, []byte(`"ws1"`)):
+			hanging.Add(1)
+			select {
+			case <-r.Context().Done():
+				abandoned.Add(1)
+			case <-over:
+			}
+		default:
+			s.provider.ServeHTTP(w, r)
+		}
+	})
+	s.isolate(s.one, "a", "ws1", "T").is(202, "state", "INDETERMINATE")
+	s.eventually("both replicas wait for a lookup", func() bool { return hanging.Load() >= 2 })
+	other.await("a", other.isolate(other.one, "a", "ws2", "T"), "EXECUTED")
+	if abandoned.Load() > 0 {
+		t.Error("the other tenant's recovery waited until a hung lookup had timed out")
+	}
 }
 
 func TestAnUnreachableProviderCostsNothing(t *testing.T) {
