@@ -37,6 +37,7 @@ func main() {
 	var commands struct {
 		Run   runCommand   `cmd:"" default:"withargs" help:"Replay the trials, and write a report. This is the default."`
 		Bench benchCommand `cmd:"" help:"Measure throughput and latency against a pgbench floor."`
+		Chaos chaosCommand `cmd:"" help:"Break three replicas under load, and check that every promise held."`
 	}
 	command := kong.Parse(&commands,
 		kong.Name("interlock-trial"),

@@ -21,13 +21,7 @@ func StartEmpty(ctx context.Context, binary string, flags ...string) (*Rig, erro
 	if err != nil {
 		return nil, err
 	}
-	r.ProviderToken, r.ProviderControlToken, r.ProviderJournalKey, r.ProviderKeyID = rand.Text(), rand.Text(), rand.Text(), "mock"
-	r.MockProvider, err = r.listen(ctx, []string{
-		"INTERLOCK_MOCK_DISPATCH_TOKEN=" + r.ProviderToken, "INTERLOCK_MOCK_CONTROL_TOKEN=" + r.ProviderControlToken,
-		"INTERLOCK_MOCK_JOURNAL_KEY=" + r.ProviderJournalKey,
-	}, "mock-provider", "--listen", anyPort, "--journal", r.Path("provider.jsonl"))
-	if err == nil {
-		r.ProviderURL = r.MockProvider.URL
+	if err = r.StartProvider(ctx); err == nil {
 		r.Gateway, err = r.serve(ctx, anyPort)
 	}
 	if err != nil {
@@ -39,6 +33,31 @@ func StartEmpty(ctx context.Context, binary string, flags ...string) (*Rig, erro
 		r.DatabaseURL = match[1]
 	}
 	return r, nil
+}
+
+// ProviderJournal is the journal file of StartProvider's provider, in the rig's folder.
+const ProviderJournal = "provider.jsonl"
+
+// StartProvider runs a mock provider in a process of its own, and fills in its address and secrets.
+func (r *Rig) StartProvider(ctx context.Context) (err error) {
+	r.ProviderToken, r.ProviderControlToken, r.ProviderJournalKey, r.ProviderKeyID = rand.Text(), rand.Text(), rand.Text(), "mock"
+	r.MockProvider, err = r.listen(ctx, []string{
+		"INTERLOCK_MOCK_DISPATCH_TOKEN=" + r.ProviderToken, "INTERLOCK_MOCK_CONTROL_TOKEN=" + r.ProviderControlToken,
+		"INTERLOCK_MOCK_JOURNAL_KEY=" + r.ProviderJournalKey,
+	}, "mock-provider", "--listen", anyPort, "--journal", r.Path(ProviderJournal))
+	if err == nil {
+		r.ProviderURL = r.MockProvider.URL
+	}
+	return err
+}
+
+// StartDatabase starts the private PostgreSQL alone, by killing a gateway once it has done so.
+func (r *Rig) StartDatabase(ctx context.Context) error {
+	starter, err := r.listen(ctx, nil, "serve", "--data-dir", r.DataDir, "--listen", anyPort)
+	if err == nil {
+		starter.Kill()
+	}
+	return err
 }
 
 // listen launches a server, and learns its address from what it prints.

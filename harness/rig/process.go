@@ -59,6 +59,12 @@ func (p *Process) Kill() {
 	<-p.exited
 }
 
+// Freeze suspends the process, with its connections open, until thaw is called.
+func (p *Process) Freeze() (thaw func()) {
+	_ = p.cmd.Process.Signal(syscall.SIGSTOP) // fails only if it has already ended
+	return func() { _ = p.cmd.Process.Signal(syscall.SIGCONT) }
+}
+
 // Wait returns the exit code of a process that is expected to end by itself.
 func (p *Process) Wait(ctx context.Context) (int, error) {
 	select {
