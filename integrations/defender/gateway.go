@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"interlock/server/facts"
 	"interlock/server/fault"
 	"interlock/server/policy"
+	"interlock/server/wire"
 )
 
 // Failures that no later cycle would mend.
@@ -126,7 +126,7 @@ func (g *Gateway) send(ctx context.Context, method, path string, body []byte, ou
 		return fmt.Errorf("reach the gateway: %w", err)
 	}
 	defer response.Body.Close()
-	answer := io.LimitReader(response.Body, vendorapi.MaxAnswer)
+	answer := wire.Bounded(response.Body, vendorapi.MaxAnswer)
 	if response.StatusCode != http.StatusOK {
 		wait, _ := vendorapi.RetryAfterSeconds(response.Header)
 		refused := &gatewayError{retryAfter: max(wait, time.Second)}

@@ -142,7 +142,7 @@ func (c *Client) call(ctx context.Context, r Request) (_ *Response, connected bo
 		return nil, reached.Load(), fmt.Errorf("reach %s: %s", c.Name, hide(err.Error(), token))
 	}
 	defer response.Body.Close()
-	if answer.Body, err = io.ReadAll(io.LimitReader(response.Body, MaxAnswer)); err != nil {
+	if answer.Body, err = io.ReadAll(wire.Bounded(response.Body, MaxAnswer)); err != nil {
 		return nil, true, fmt.Errorf("read %s's answer: %w", c.Name, err)
 	}
 	// A proxy may echo the request, so nothing that quotes the answer can quote the token.

@@ -9,7 +9,10 @@ import (
 	"path/filepath"
 
 	"interlock/db"
+	"interlock/server/wire"
 )
+
+const maxKeyFile = 4 << 10
 
 // Load returns the ring whose master key is in the data directory, and makes
 // the key if there is none and the database is not yet tied to one.
@@ -19,13 +22,13 @@ func Load(ctx context.Context, q *db.Queries, dataDir string) (*Ring, error) {
 		return nil, fmt.Errorf("check the master key: %w", err)
 	}
 	path := filepath.Join(dataDir, "master.key")
-	text, err := os.ReadFile(path)
+	text, err := wire.ReadFile(path, maxKeyFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		if claimed {
 			return nil, fmt.Errorf("this database is already set up, and %s has no master.key: %s", dataDir, keyAdvice)
 		}
 		if err = create(path); err == nil {
-			text, err = os.ReadFile(path)
+			text, err = wire.ReadFile(path, maxKeyFile)
 		}
 	}
 	if err != nil {

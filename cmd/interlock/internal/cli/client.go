@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"interlock/server/policy"
+	"interlock/server/wire"
 )
 
 const (
@@ -109,7 +110,7 @@ func (c *Client) post(ctx context.Context, body []byte) (jsontext.Value, error) 
 		Errors []*apiError               `json:"errors"`
 		Detail string                    `json:"detail"` // from in front of the API
 	}
-	err = json.UnmarshalRead(io.LimitReader(response.Body, maxAnswer), &answer)
+	err = json.UnmarshalRead(wire.Bounded(response.Body, maxAnswer), &answer)
 	switch {
 	case err == nil && len(answer.Errors) > 0 && answer.Errors[0] != nil:
 		return nil, answer.Errors[0]

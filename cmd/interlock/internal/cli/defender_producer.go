@@ -14,6 +14,7 @@ import (
 	"interlock/cmd/interlock/internal/build"
 	"interlock/integrations/defender"
 	"interlock/integrations/vendorapi"
+	"interlock/server/wire"
 )
 
 const defenderSecretVariable = "INTERLOCK_DEFENDER_CLIENT_SECRET"
@@ -94,7 +95,7 @@ func trusting(path string) (http.RoundTripper, error) {
 	if path == "" {
 		return http.DefaultTransport, nil
 	}
-	pem, readErr := os.ReadFile(path)
+	pem, readErr := wire.ReadFile(path, 4<<20)
 	roots, err := x509.SystemCertPool()
 	if err := errors.Join(readErr, err); err != nil {
 		return nil, fmt.Errorf("--ca-file: %w", err)

@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"interlock/server/execute"
 	"interlock/server/kernel"
 	"interlock/server/policy"
+	"interlock/server/wire"
 )
 
 type executeCommand struct {
@@ -127,7 +127,7 @@ func (c *Client) agentCall(ctx context.Context, method, path string, in, out any
 	if response.StatusCode >= http.StatusBadRequest {
 		out = &refusal
 	}
-	switch err := json.UnmarshalRead(io.LimitReader(response.Body, maxAnswer), out); {
+	switch err := json.UnmarshalRead(wire.Bounded(response.Body, maxAnswer), out); {
 	case refusal.Detail != "":
 		return errors.New(refusal.Detail)
 	case err != nil || response.StatusCode >= http.StatusMultipleChoices:

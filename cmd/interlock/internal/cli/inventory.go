@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/goccy/go-yaml"
 
 	"interlock/server/facts"
+	"interlock/server/wire"
 )
 
 type inventoryCommand struct {
@@ -140,11 +140,7 @@ func (k inventoryClassify) Run(ctx context.Context, c *Client) error {
 }
 
 func readRules(path string) ([]object, error) {
-	const most = 256 << 10
-	if info, err := os.Stat(path); err == nil && info.Size() > most {
-		return nil, fmt.Errorf("%s must be at most %d KiB", path, most>>10)
-	}
-	text, err := os.ReadFile(path)
+	text, err := wire.ReadFile(path, 256<<10)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"interlock/server/facts"
 	"interlock/server/facts/inventoryfile"
+	"interlock/server/wire"
 )
 
 type inventoryImport struct {
@@ -70,7 +71,7 @@ func (i inventoryImport) Run(ctx context.Context, c *Client) error {
 
 // followImport shows progress once an import has gone on for long enough to wonder about.
 func followImport(term *Terminal, response *http.Response) (*importResult, error) {
-	result, lines, shown := &importResult{}, jsontext.NewDecoder(response.Body), time.Now()
+	result, lines, shown := &importResult{}, jsontext.NewDecoder(wire.Bounded(response.Body, maxAnswer)), time.Now()
 	for {
 		err := json.UnmarshalDecode(lines, result)
 		switch {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"log/slog"
 	"sync/atomic"
+
+	"interlock/server/wire"
 )
 
 // certificate is the last good pair that was found in two files.
@@ -27,9 +29,19 @@ func openCertificate(ctx context.Context, certFile, keyFile string) (*certificat
 	return c, c.reload(ctx)
 }
 
+func (c *certificate) read() (tls.Certificate, error) {
+	const most = 1 << 20
+	cert, certErr := wire.ReadFile(c.certFile, most)
+	key, keyErr := wire.ReadFile(c.keyFile, most)
+	if err := errors.Join(certErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(cert, key)
+}
+
 // reload keeps the old pair if it fails, as it does midway through a renewal.
 func (c *certificate) reload(ctx context.Context) error {
-	pair, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
+	pair, err := c.read()
 	if err != nil {
 		return fmt.Errorf("read --tls-cert and --tls-key: %w", err)
 	}
