@@ -7,7 +7,7 @@ npm = npm --prefix console-spa
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help build dist demo test trial bench generate format lint lint-go lint-console lint-generated postgres chromium node-packages
+.PHONY: help build dist demo test trial bench chaos fuzz generate format lint lint-go lint-console lint-generated postgres chromium node-packages
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -32,6 +32,14 @@ trial: postgres chromium node-packages build ## Replay the Tines and Defender tr
 bench: postgres chromium node-packages build ## Run every benchmark; ARGS="decisions" is a quick one, and ARGS="--help" lists the rest
 	go build -o bin/interlock-trial ./cmd/interlock-trial
 	@exec bin/interlock-trial bench --binary bin/interlock $(ARGS)
+
+chaos: postgres build ## Break three replicas under load, and check the outcome; ARGS="--seed 7" passes flags on
+	go build -o bin/interlock-trial ./cmd/interlock-trial
+	@exec bin/interlock-trial chaos --binary bin/interlock $(ARGS)
+
+FUZZTIME ?= 10s
+fuzz: ## Run each fuzz target in PKGS for FUZZTIME (10s)
+	@scripts/fuzz $(FUZZTIME) $(PKGS)
 
 generate: node-packages ## Regenerate the SQL and GraphQL code and the built console
 	$(call tool,sqlc) generate

@@ -63,6 +63,19 @@ func (l *Log) Export(first, last, since int64, opening ...audit.Opening) []byte 
 	return file.Bytes()
 }
 
+// Receipt returns the proof of some events, as those of an execution.
+func (l *Log) Receipt(execution uuid.UUID, seqs ...int64) []byte {
+	var file bytes.Buffer
+	w, err := audit.NewWriter(&file, l.Signer, l.tree, l.Latest(), audit.Header{Format: audit.ReceiptFormat, Execution: execution.String(), Seqs: seqs})
+	must(err)
+	must(w.Seal(0))
+	for _, seq := range seqs {
+		must(w.Event(seq, l.events[seq-1]))
+	}
+	must(w.Close())
+	return file.Bytes()
+}
+
 type tiles map[audit.TileID][]byte
 
 func (t tiles) Tile(id audit.TileID) ([]byte, error) { return t[id], nil }
