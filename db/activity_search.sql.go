@@ -11,51 +11,39 @@ import (
 )
 
 const activityFindByFacets = `-- name: ActivityFindByFacets :many
-WITH RECURSIVE facets AS (
-    (SELECT x.space_id, x.agent_id, x.action, x.state FROM execution_keys x WHERE x.tenant_id = $1
-        ORDER BY x.space_id, x.agent_id, x.action, x.state LIMIT 1)
-    UNION ALL
-    SELECT following.space_id, following.agent_id, following.action, following.state FROM facets CROSS JOIN LATERAL (
-        -- An equality on the tenant here would make the scan start from the tenant's first entry.
-        SELECT y.tenant_id, y.space_id, y.agent_id, y.action, y.state FROM execution_keys y
-        WHERE (y.tenant_id, y.space_id, y.agent_id, y.action, y.state) > ($1, facets.space_id, facets.agent_id, facets.action, facets.state)
-        ORDER BY y.tenant_id, y.space_id, y.agent_id, y.action, y.state LIMIT 1
-    ) following WHERE following.tenant_id = $1
-)
 SELECT found.number::bigint FROM (
     SELECT f.space_id, f.agent_id, f.action, f.state, newest.number FROM facets f CROSS JOIN LATERAL (
-        -- Ordering by state too means that no other index can serve this.
         SELECT e.number FROM execution_keys e
-        WHERE e.tenant_id = $1 AND e.space_id = f.space_id AND e.agent_id = f.agent_id AND e.action = f.action
-            AND e.state BETWEEN f.state AND f.state AND e.number < $2::bigint
-        ORDER BY e.state DESC, e.number DESC LIMIT $3
+        WHERE e.facet = facet_key(f.space_id, f.agent_id, f.action, f.state) AND e.number < $1::bigint
+        ORDER BY e.number DESC LIMIT $2
     ) newest
+    WHERE f.tenant_id = $3
     UNION ALL
-    SELECT u.space_id, u.agent_id, u.action, u.state, u.number FROM uncounted_executions($1) u WHERE u.number < $2::bigint
+    SELECT u.space_id, u.agent_id, u.action, u.state, u.number FROM uncounted_executions($3) u WHERE u.number < $1::bigint
 ) found
 WHERE (coalesce(cardinality($4::uuid[]), 0) = 0 OR found.space_id = ANY ($4::uuid[]))
     AND ($5::uuid IS NULL OR found.agent_id = $5::uuid)
     AND ($6::text = '' OR found.action = $6::text)
     AND (coalesce(cardinality($7::text[]), 0) = 0 OR found.state = ANY ($7::text[]))
-ORDER BY found.number DESC LIMIT $3
+ORDER BY found.number DESC LIMIT $2
 `
 
 type ActivityFindByFacetsParams struct {
-	TenantID   uuid.UUID
 	High       int64
 	Size       int32
+	TenantID   uuid.UUID
 	Spaces     []uuid.UUID
 	AgentID    *uuid.UUID
 	OnlyAction string
 	States     []string
 }
 
-// ActivityFindByFacets steps through the index to each combination that exists, and takes the newest few of each that fits.
+// ActivityFindByFacets takes the newest few of each combination that fits.
 func (q *Queries) ActivityFindByFacets(ctx context.Context, arg ActivityFindByFacetsParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, activityFindByFacets,
-		arg.TenantID,
 		arg.High,
 		arg.Size,
+		arg.TenantID,
 		arg.Spaces,
 		arg.AgentID,
 		arg.OnlyAction,
@@ -81,38 +69,37 @@ func (q *Queries) ActivityFindByFacets(ctx context.Context, arg ActivityFindByFa
 
 const activityFindByName = `-- name: ActivityFindByName :many
 SELECT found.number::bigint FROM (
-    (SELECT newest.number FROM unnest($1::text[]) AS asked (state) CROSS JOIN LATERAL (
+    (SELECT newest.number FROM (
+        SELECT DISTINCT label_key($1, spelling, state) AS label
+        FROM unnest(ARRAY[$2::text, lower($2::text)]) AS spelling, unnest($3::text[]) AS state
+    ) asked CROSS JOIN LATERAL (
         SELECT t.number FROM execution_keys t
-        WHERE t.tenant_id = $2 AND t.label = lower(split_part($3::text, '.', 1))
-            AND t.state BETWEEN asked.state AND asked.state AND t.number < $4::bigint
-        ORDER BY t.state DESC, t.number DESC LIMIT $5
+        WHERE t.label = asked.label AND t.number < $4::bigint ORDER BY t.number DESC LIMIT $5
     ) newest)
     UNION
     (SELECT r.number FROM execution_keys r
-    WHERE r.tenant_id = $2 AND r.reference BETWEEN $3::text AND $3::text AND r.number < $4::bigint
-    ORDER BY r.reference DESC, r.number DESC LIMIT $5)
+    WHERE r.reference = search_key($1, $2::text) AND r.number < $4::bigint ORDER BY r.number DESC LIMIT $5)
     UNION
-    (SELECT u.number FROM uncounted_executions($2) u
-    WHERE u.number < $4::bigint AND u.state = ANY ($1::text[])
-        AND (u.reference = $3::text OR lower(split_part(u.target, '.', 1)) = lower(split_part($3::text, '.', 1)))
+    (SELECT u.number FROM uncounted_executions($1) u
+    WHERE u.number < $4::bigint AND u.state = ANY ($3::text[])
+        AND (u.reference = $2::text OR lower(split_part(u.target, '.', 1)) = lower(split_part($2::text, '.', 1)))
     ORDER BY u.number DESC LIMIT $5)
 ) found ORDER BY found.number DESC LIMIT $5
 `
 
 type ActivityFindByNameParams struct {
-	States   []string
 	TenantID uuid.UUID
 	Search   string
+	States   []string
 	High     int64
 	Size     int32
 }
 
-// ActivityFindByName orders by whole keys, so that only the index of each name can serve it.
 func (q *Queries) ActivityFindByName(ctx context.Context, arg ActivityFindByNameParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, activityFindByName,
-		arg.States,
 		arg.TenantID,
 		arg.Search,
+		arg.States,
 		arg.High,
 		arg.Size,
 	)

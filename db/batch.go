@@ -245,6 +245,75 @@ func (b *AuditEventAppendManyBatchResults) Close() error {
 	return b.br.Close()
 }
 
+const chargeInsertMany = `-- name: ChargeInsertMany :batchexec
+INSERT INTO charges (tenant_id, created_at, execution_id, target_id, state, confirmed_at, created_seq, settled_seq, changed_seq, profile)
+SELECT $1, $2, unnest($3::uuid[]), unnest($4::uuid[]), unnest($5::text[]),
+    nullif(unnest($6::timestamptz[]), '0001-01-01Z'), unnest($7::bigint[]),
+    nullif(unnest($8::bigint[]), 0), unnest($9::bigint[]), unnest($10::bytea[])
+`
+
+type ChargeInsertManyBatchResults struct {
+	br     pgx.BatchResults
+	tot    int
+	closed bool
+}
+
+type ChargeInsertManyParams struct {
+	TenantID     uuid.UUID
+	At           time.Time
+	IDs          []uuid.UUID
+	TargetIds    []uuid.UUID
+	States       []string
+	ConfirmedAts []time.Time
+	CreatedSeqs  []int64
+	SettledSeqs  []int64
+	ChangedSeqs  []int64
+	Profiles     [][]byte
+}
+
+// ChargeInsertMany must come after ChargeUpdateMany, which may free the claims that it takes.
+func (q *Queries) ChargeInsertMany(ctx context.Context, arg []ChargeInsertManyParams) *ChargeInsertManyBatchResults {
+	batch := &pgx.Batch{}
+	for _, a := range arg {
+		vals := []interface{}{
+			a.TenantID,
+			a.At,
+			a.IDs,
+			a.TargetIds,
+			a.States,
+			a.ConfirmedAts,
+			a.CreatedSeqs,
+			a.SettledSeqs,
+			a.ChangedSeqs,
+			a.Profiles,
+		}
+		batch.Queue(chargeInsertMany, vals...)
+	}
+	br := q.db.SendBatch(ctx, batch)
+	return &ChargeInsertManyBatchResults{br, len(arg), false}
+}
+
+func (b *ChargeInsertManyBatchResults) Exec(f func(int, error)) {
+	defer b.br.Close()
+	for t := 0; t < b.tot; t++ {
+		if b.closed {
+			if f != nil {
+				f(t, ErrBatchAlreadyClosed)
+			}
+			continue
+		}
+		_, err := b.br.Exec()
+		if f != nil {
+			f(t, err)
+		}
+	}
+}
+
+func (b *ChargeInsertManyBatchResults) Close() error {
+	b.closed = true
+	return b.br.Close()
+}
+
 const chargeListChanged = `-- name: ChargeListChanged :batchmany
 SELECT execution_id, tenant_id, target_id, state, created_at, confirmed_at, created_seq, settled_seq, changed_seq, profile FROM charges WHERE tenant_id = $1 AND changed_seq > $2 ORDER BY changed_seq LIMIT $3
 `
@@ -322,58 +391,47 @@ func (b *ChargeListChangedBatchResults) Close() error {
 	return b.br.Close()
 }
 
-const chargePutMany = `-- name: ChargePutMany :batchexec
-INSERT INTO charges (tenant_id, created_at, execution_id, target_id, state, confirmed_at, created_seq, settled_seq, changed_seq, profile)
-SELECT $1, $2, unnest($3::uuid[]), unnest($4::uuid[]), unnest($5::text[]),
-    nullif(unnest($6::timestamptz[]), '0001-01-01Z'), unnest($7::bigint[]),
-    nullif(unnest($8::bigint[]), 0), unnest($9::bigint[]), unnest($10::bytea[])
-ON CONFLICT (execution_id) DO UPDATE SET
-    state = excluded.state, confirmed_at = excluded.confirmed_at, changed_seq = excluded.changed_seq,
-    settled_seq = coalesce(charges.settled_seq, excluded.settled_seq)
+const chargeUpdateMany = `-- name: ChargeUpdateMany :batchexec
+UPDATE charges c SET state = n.state, confirmed_at = nullif(n.confirmed_at, '0001-01-01Z'),
+    settled_seq = coalesce(c.settled_seq, n.settled_seq), changed_seq = n.changed_seq
+FROM (
+    SELECT generate_subscripts($1::uuid[], 1) AS position, unnest($2::text[]) AS state, unnest($3::timestamptz[]) AS confirmed_at,
+        unnest($4::bigint[]) AS settled_seq, unnest($5::bigint[]) AS changed_seq
+) n
+WHERE c.execution_id = ANY ($1::uuid[]) AND n.position = array_position($1::uuid[], c.execution_id)
 `
 
-type ChargePutManyBatchResults struct {
+type ChargeUpdateManyBatchResults struct {
 	br     pgx.BatchResults
 	tot    int
 	closed bool
 }
 
-type ChargePutManyParams struct {
-	TenantID     uuid.UUID
-	At           time.Time
-	ExecutionIds []uuid.UUID
-	TargetIds    []uuid.UUID
+type ChargeUpdateManyParams struct {
+	IDs          []uuid.UUID
 	States       []string
 	ConfirmedAts []time.Time
-	CreatedSeqs  []int64
 	SettledSeqs  []int64
 	ChangedSeqs  []int64
-	Profiles     [][]byte
 }
 
-// ChargePutMany must be given the charges that free a claim before those that take one.
-func (q *Queries) ChargePutMany(ctx context.Context, arg []ChargePutManyParams) *ChargePutManyBatchResults {
+func (q *Queries) ChargeUpdateMany(ctx context.Context, arg []ChargeUpdateManyParams) *ChargeUpdateManyBatchResults {
 	batch := &pgx.Batch{}
 	for _, a := range arg {
 		vals := []interface{}{
-			a.TenantID,
-			a.At,
-			a.ExecutionIds,
-			a.TargetIds,
+			a.IDs,
 			a.States,
 			a.ConfirmedAts,
-			a.CreatedSeqs,
 			a.SettledSeqs,
 			a.ChangedSeqs,
-			a.Profiles,
 		}
-		batch.Queue(chargePutMany, vals...)
+		batch.Queue(chargeUpdateMany, vals...)
 	}
 	br := q.db.SendBatch(ctx, batch)
-	return &ChargePutManyBatchResults{br, len(arg), false}
+	return &ChargeUpdateManyBatchResults{br, len(arg), false}
 }
 
-func (b *ChargePutManyBatchResults) Exec(f func(int, error)) {
+func (b *ChargeUpdateManyBatchResults) Exec(f func(int, error)) {
 	defer b.br.Close()
 	for t := 0; t < b.tot; t++ {
 		if b.closed {
@@ -389,7 +447,7 @@ func (b *ChargePutManyBatchResults) Exec(f func(int, error)) {
 	}
 }
 
-func (b *ChargePutManyBatchResults) Close() error {
+func (b *ChargeUpdateManyBatchResults) Close() error {
 	b.closed = true
 	return b.br.Close()
 }
@@ -625,15 +683,14 @@ func (b *ExecutionLoadManyBatchResults) Close() error {
 }
 
 const executionUpdateMany = `-- name: ExecutionUpdateMany :batchexec
-UPDATE executions SET
-    updated_at = $1,
-    last_seq = ($2::bigint[])[array_position($3::uuid[], id)],
-    state = ($4::text[])[array_position($3::uuid[], id)],
-    approval_state = nullif(($5::text[])[array_position($3::uuid[], id)], ''),
-    attention = nullif(($6::text[])[array_position($3::uuid[], id)], ''),
-    due_at = nullif(($7::timestamptz[])[array_position($3::uuid[], id)], '0001-01-01Z'),
-    status = ($8::bytea[])[array_position($3::uuid[], id)]
-WHERE id = ANY ($3::uuid[])
+UPDATE executions x SET updated_at = $1, last_seq = n.last_seq, state = n.state, approval_state = nullif(n.approval_state, ''),
+    attention = nullif(n.attention, ''), due_at = nullif(n.due_at, '0001-01-01Z'), status = n.status
+FROM (
+    SELECT generate_subscripts($2::uuid[], 1) AS position, unnest($3::bigint[]) AS last_seq, unnest($4::text[]) AS state,
+        unnest($5::text[]) AS approval_state, unnest($6::text[]) AS attention,
+        unnest($7::timestamptz[]) AS due_at, unnest($8::bytea[]) AS status
+) n
+WHERE x.id = ANY ($2::uuid[]) AND n.position = array_position($2::uuid[], x.id)
 `
 
 type ExecutionUpdateManyBatchResults struct {
@@ -644,8 +701,8 @@ type ExecutionUpdateManyBatchResults struct {
 
 type ExecutionUpdateManyParams struct {
 	At             time.Time
-	LastSeqs       []int64
 	IDs            []uuid.UUID
+	LastSeqs       []int64
 	States         []string
 	ApprovalStates []string
 	Attentions     []string
@@ -653,14 +710,14 @@ type ExecutionUpdateManyParams struct {
 	Statuses       [][]byte
 }
 
-// ExecutionUpdateMany has no join, which could be planned as a scan of the table.
+// ExecutionUpdateMany joins by position, since a join on the id could be planned as a scan of the table.
 func (q *Queries) ExecutionUpdateMany(ctx context.Context, arg []ExecutionUpdateManyParams) *ExecutionUpdateManyBatchResults {
 	batch := &pgx.Batch{}
 	for _, a := range arg {
 		vals := []interface{}{
 			a.At,
-			a.LastSeqs,
 			a.IDs,
+			a.LastSeqs,
 			a.States,
 			a.ApprovalStates,
 			a.Attentions,

@@ -2,6 +2,7 @@ package db
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -31,6 +32,14 @@ type flatPlan[T any] struct{ next pgtype.EncodePlan }
 func (p *flatPlan[T]) SetNext(next pgtype.EncodePlan) { p.next = next }
 
 func (p *flatPlan[T]) Encode(value any, buf []byte) ([]byte, error) {
+	// A batch's events come to many kilobytes, which would otherwise be copied each time that the buffer grew.
+	if bodies, ok := value.([][]byte); ok {
+		size := 32
+		for _, body := range bodies {
+			size += 4 + len(body)
+		}
+		buf = slices.Grow(buf, size)
+	}
 	return p.next.Encode(pgtype.FlatArray[T](value.([]T)), buf)
 }
 

@@ -153,13 +153,17 @@ type Execution struct {
 
 type ExecutionKey struct {
 	Number    int64
-	TenantID  uuid.UUID
-	SpaceID   uuid.UUID
-	AgentID   uuid.UUID
-	Action    string
-	State     string
-	Label     string
-	Reference string
+	Facet     int64
+	Label     int64
+	Reference int64
+}
+
+type Facet struct {
+	TenantID uuid.UUID
+	SpaceID  uuid.UUID
+	AgentID  uuid.UUID
+	Action   string
+	State    string
 }
 
 type Head struct {

@@ -1,20 +1,40 @@
 -- What keeps people's lists and charts as quick at a million executions as at ten thousand.
 
+-- A search key is a hash, since an index of integers costs a third as much to keep as one of text. A key
+-- finds candidates, which are then read and filtered, so a collision costs a row and shows nothing.
+CREATE FUNCTION search_key(tenant uuid, name text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT hashtextextended(name, uuid_hash_extended(tenant, 0))
+$$;
+
+CREATE FUNCTION facet_key(space uuid, agent uuid, action text, state text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT hashtextextended(state, hashtextextended(action, uuid_hash_extended(agent, uuid_hash_extended(space, 0))))
+$$;
+
+CREATE FUNCTION label_key(tenant uuid, target text, state text) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT hashtextextended(state, search_key(tenant, split_part(target, '.', 1)))
+$$;
+
 -- What lists search by, for each execution that is in tallies. The same sweep
 -- writes both, so that no request waits for these indexes.
 CREATE TABLE execution_keys (
     number    bigint NOT NULL,
+    facet     bigint NOT NULL,
+    label     bigint NOT NULL,
+    reference bigint NOT NULL
+);
+CREATE INDEX execution_keys_facet ON execution_keys (facet, number);
+CREATE INDEX execution_keys_label ON execution_keys (label, number);
+CREATE INDEX execution_keys_reference ON execution_keys (reference, number);
+
+-- Each combination that has a key.
+CREATE TABLE facets (
     tenant_id uuid NOT NULL,
     space_id  uuid NOT NULL,
     agent_id  uuid NOT NULL,
     action    text NOT NULL,
     state     text NOT NULL,
-    label     text NOT NULL, -- the target's first, in lower case
-    reference text NOT NULL
+    PRIMARY KEY (tenant_id, space_id, agent_id, action, state)
 );
-CREATE INDEX execution_keys_facets ON execution_keys (tenant_id, space_id, agent_id, action, state, number);
-CREATE INDEX execution_keys_label ON execution_keys (tenant_id, label, state, number);
-CREATE INDEX execution_keys_reference ON execution_keys (tenant_id, reference, number);
 
 -- Numbers rise with time, so a binary search turns a time into a number, and time needs no index.
 CREATE FUNCTION first_execution_at(tenant uuid, moment timestamptz) RETURNS bigint LANGUAGE plpgsql STABLE STRICT AS $$

@@ -1,12 +1,18 @@
--- ChargePutMany must be given the charges that free a claim before those that take one.
--- name: ChargePutMany :batchexec
+-- ChargeInsertMany must come after ChargeUpdateMany, which may free the claims that it takes.
+-- name: ChargeInsertMany :batchexec
 INSERT INTO charges (tenant_id, created_at, execution_id, target_id, state, confirmed_at, created_seq, settled_seq, changed_seq, profile)
-SELECT @tenant_id, @at, unnest(@execution_ids::uuid[]), unnest(@target_ids::uuid[]), unnest(@states::text[]),
+SELECT @tenant_id, @at, unnest(@ids::uuid[]), unnest(@target_ids::uuid[]), unnest(@states::text[]),
     nullif(unnest(@confirmed_ats::timestamptz[]), '0001-01-01Z'), unnest(@created_seqs::bigint[]),
-    nullif(unnest(@settled_seqs::bigint[]), 0), unnest(@changed_seqs::bigint[]), unnest(@profiles::bytea[])
-ON CONFLICT (execution_id) DO UPDATE SET
-    state = excluded.state, confirmed_at = excluded.confirmed_at, changed_seq = excluded.changed_seq,
-    settled_seq = coalesce(charges.settled_seq, excluded.settled_seq);
+    nullif(unnest(@settled_seqs::bigint[]), 0), unnest(@changed_seqs::bigint[]), unnest(@profiles::bytea[]);
+
+-- name: ChargeUpdateMany :batchexec
+UPDATE charges c SET state = n.state, confirmed_at = nullif(n.confirmed_at, '0001-01-01Z'),
+    settled_seq = coalesce(c.settled_seq, n.settled_seq), changed_seq = n.changed_seq
+FROM (
+    SELECT generate_subscripts(@ids::uuid[], 1) AS position, unnest(@states::text[]) AS state, unnest(@confirmed_ats::timestamptz[]) AS confirmed_at,
+        unnest(@settled_seqs::bigint[]) AS settled_seq, unnest(@changed_seqs::bigint[]) AS changed_seq
+) n
+WHERE c.execution_id = ANY (@ids::uuid[]) AND n.position = array_position(@ids::uuid[], c.execution_id);
 
 -- name: ChargeListChanged :batchmany
 SELECT * FROM charges WHERE tenant_id = @tenant_id AND changed_seq > @after_seq ORDER BY changed_seq LIMIT @most;

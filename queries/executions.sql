@@ -12,17 +12,16 @@ SELECT @tenant_id, @at, @at, unnest(@ids::uuid[]), unnest(@numbers::bigint[]), u
     unnest(@last_seqs::bigint[]), unnest(@states::text[]), nullif(unnest(@approval_states::text[]), ''),
     nullif(unnest(@attentions::text[]), ''), nullif(unnest(@due_ats::timestamptz[]), '0001-01-01Z'), unnest(@statuses::bytea[]);
 
--- ExecutionUpdateMany has no join, which could be planned as a scan of the table.
+-- ExecutionUpdateMany joins by position, since a join on the id could be planned as a scan of the table.
 -- name: ExecutionUpdateMany :batchexec
-UPDATE executions SET
-    updated_at = @at,
-    last_seq = (@last_seqs::bigint[])[array_position(@ids::uuid[], id)],
-    state = (@states::text[])[array_position(@ids::uuid[], id)],
-    approval_state = nullif((@approval_states::text[])[array_position(@ids::uuid[], id)], ''),
-    attention = nullif((@attentions::text[])[array_position(@ids::uuid[], id)], ''),
-    due_at = nullif((@due_ats::timestamptz[])[array_position(@ids::uuid[], id)], '0001-01-01Z'),
-    status = (@statuses::bytea[])[array_position(@ids::uuid[], id)]
-WHERE id = ANY (@ids::uuid[]);
+UPDATE executions x SET updated_at = @at, last_seq = n.last_seq, state = n.state, approval_state = nullif(n.approval_state, ''),
+    attention = nullif(n.attention, ''), due_at = nullif(n.due_at, '0001-01-01Z'), status = n.status
+FROM (
+    SELECT generate_subscripts(@ids::uuid[], 1) AS position, unnest(@last_seqs::bigint[]) AS last_seq, unnest(@states::text[]) AS state,
+        unnest(@approval_states::text[]) AS approval_state, unnest(@attentions::text[]) AS attention,
+        unnest(@due_ats::timestamptz[]) AS due_at, unnest(@statuses::bytea[]) AS status
+) n
+WHERE x.id = ANY (@ids::uuid[]) AND n.position = array_position(@ids::uuid[], x.id);
 
 -- ExecutionLoadMany leaves the tenant for the caller to check, and skips the plans that it already has.
 -- name: ExecutionLoadMany :batchmany

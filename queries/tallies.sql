@@ -15,15 +15,19 @@ WITH span AS (
         observed_effect(e.state, e.status) AS would, e.state IN ('PENDING_APPROVAL', 'DISPATCH_COMMITTED', 'INDETERMINATE') AS open
     FROM uncounted_executions(@tenant_id, @most::bigint) e
 ), keyed AS (
-    INSERT INTO execution_keys (number, tenant_id, space_id, agent_id, action, state, label, reference)
-    SELECT number, @tenant_id, space_id, agent_id, action, state, lower(split_part(target, '.', 1)), reference FROM met WHERE NOT open
+    INSERT INTO execution_keys (number, facet, label, reference)
+    SELECT number, facet_key(space_id, agent_id, action, state), label_key(@tenant_id, target, state), search_key(@tenant_id, reference)
+    FROM met WHERE NOT open
+), minutes AS (
+    SELECT date_bin('1 minute', created_at, 'epoch') AS minute, space_id, agent_id, action, state, rule, would, count(*) AS count
+    FROM met WHERE NOT open GROUP BY 1, 2, 3, 4, 5, 6, 7
+), faceted AS (
+    INSERT INTO facets (tenant_id, space_id, agent_id, action, state)
+    SELECT @tenant_id, space_id, agent_id, action, state FROM minutes ON CONFLICT DO NOTHING
 ), counted AS (
     INSERT INTO tallies AS t (tenant_id, grain, bucket, space_id, agent_id, action, state, rule, would, count)
     SELECT @tenant_id, g.grain, date_trunc(g.grain, m.minute, 'UTC'), m.space_id, m.agent_id, m.action, m.state, m.rule, m.would, sum(m.count)
-    FROM (
-        SELECT date_bin('1 minute', created_at, 'epoch') AS minute, space_id, agent_id, action, state, rule, would, count(*) AS count
-        FROM met WHERE NOT open GROUP BY 1, 2, 3, 4, 5, 6, 7
-    ) m CROSS JOIN (SELECT unnest('{minute,hour,day}'::text[]) AS grain) g
+    FROM minutes m CROSS JOIN (SELECT unnest('{minute,hour,day}'::text[]) AS grain) g
     GROUP BY 2, 3, 4, 5, 6, 7, 8, 9
     ON CONFLICT ON CONSTRAINT tallies_pkey DO UPDATE SET count = t.count + excluded.count
 )

@@ -148,7 +148,7 @@ func (c *Connector) read(ctx context.Context, route string, command protocol.Com
 	if err != nil {
 		return unknown("%v", err)
 	}
-	return execute.Result{Record: &record, Journal: journal}
+	return execute.Result{Record: &record}
 }
 
 func lost(ctx context.Context) execute.Result {

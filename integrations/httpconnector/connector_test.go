@@ -54,7 +54,7 @@ func setup(t *testing.T) *link {
 
 func expect(t *testing.T, result execute.Result, want protocol.Outcome) {
 	t.Helper()
-	if result.Record == nil || result.Record.Outcome != want || result.NotSent || len(result.Journal) == 0 {
+	if result.Record == nil || result.Record.Outcome != want || result.NotSent || len(result.Record.Journal) == 0 {
 		t.Errorf("got %+v, want %s", result, want)
 	}
 }
@@ -156,7 +156,7 @@ func TestAnAccountWithoutTokensCanOnlyVerify(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if record, err := gate.Verify(command, setup(t).Send(t.Context(), command).Journal); err != nil || record.Outcome != protocol.Executed {
+	if record, err := gate.Verify(command, setup(t).Send(t.Context(), command).Record.Journal); err != nil || record.Outcome != protocol.Executed {
 		t.Errorf("got %+v, %v", record, err)
 	}
 	if !gate.Send(t.Context(), command).NotSent {

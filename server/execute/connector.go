@@ -64,7 +64,6 @@ type Answer struct {
 // outcome is unknown.
 type Result struct {
 	Record  *protocol.Record // what the provider verifiably said
-	Journal []byte           // the signed JSON that Record came from
 	Answer  *Answer
 	NotSent bool   // it is certain that the command never left the gateway
 	Cause   string // why nothing is proved, for people; never a secret
@@ -74,7 +73,7 @@ type Result struct {
 func (r *Result) proof(witness kernel.Witness) (kernel.Finding, bool) {
 	switch a := r.Answer; {
 	case r.Record != nil:
-		return journalFinding(witness, r.Record, r.Journal), true
+		return journalFinding(witness, r.Record), true
 	case a != nil:
 		return kernel.Finding{
 			Witness: witness, Tier: kernel.ProviderVerified, Outcome: a.Outcome,

@@ -10,6 +10,7 @@ import (
 	"interlock/server/attest"
 	"interlock/server/fault"
 	"interlock/server/kernel"
+	"interlock/server/wire"
 )
 
 // clockSkew is how far before its dispatch a piece of evidence may be dated.
@@ -33,7 +34,7 @@ func (g *Gateway) weighJournal(ctx context.Context, e *kernel.Execution, witness
 	if err != nil {
 		return kernel.Finding{}, err
 	}
-	return journalFinding(witness, &record, journal), notBefore(e, record.OccurredAt)
+	return journalFinding(witness, &record), notBefore(e, record.OccurredAt)
 }
 
 // weighStatement checks a statement, which must be signed by one of owner's keys.
@@ -48,6 +49,9 @@ func (g *Gateway) weighStatement(ctx context.Context, e *kernel.Execution, witne
 	}
 	if v.Binding != attest.BindingOf(&command) {
 		return kernel.Finding{}, fault.New(fault.InvalidRecord, "the statement is about another grant, not %s; sign the four fields of this grant's binding", e.Ref())
+	}
+	if signed, err = wire.Canonicalize(signed); err != nil {
+		return kernel.Finding{}, fault.New(fault.InvalidRecord, "the statement cannot be logged: %v", err)
 	}
 	return kernel.Finding{
 		Witness: witness, Outcome: v.Outcome, Tier: kernel.Attested, Key: v.Key, MayRefund: v.MayRefund, Evidence: signed,

@@ -74,8 +74,8 @@ func (g *Gateway) keepSettling(e *kernel.Execution, finding kernel.Finding) {
 }
 
 // journalFinding is what a verified journal proves.
-func journalFinding(witness kernel.Witness, record *protocol.Record, journal []byte) kernel.Finding {
-	f := kernel.Finding{Witness: witness, Outcome: kernel.Outcome(record.Outcome), Tier: kernel.ProviderVerified, Evidence: journal}
+func journalFinding(witness kernel.Witness, record *protocol.Record) kernel.Finding {
+	f := kernel.Finding{Witness: witness, Outcome: kernel.Outcome(record.Outcome), Tier: kernel.ProviderVerified, Evidence: record.Journal}
 	// A version that cannot be stored must not keep the outcome from being recorded.
 	if v := record.ResultingVersion; v != nil && wire.Line("resulting_version", *v, 1000) == nil {
 		f.Version = *v

@@ -5,7 +5,6 @@ import (
 
 	"interlock/server/fault"
 	"interlock/server/policy"
-	"interlock/server/wire"
 )
 
 // admit freezes a new request, and denies it, holds it or commits to it.
@@ -20,10 +19,7 @@ func (k *Kernel) admit(s *Step) error {
 			return err
 		}
 	}
-	if s.frozen, err = wire.Ordered(plan); err != nil {
-		return err
-	}
-	s.After = &Execution{Plan: plan, PlanHash: wire.Hash(s.frozen)}
+	s.After = &Execution{Plan: plan}
 	s.enter(Attempted)
 
 	s.After.Decision = k.judge(plan, op)

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -80,6 +81,8 @@ type Step struct {
 	// Refusal is the caller's answer when the step records something that was not accepted.
 	Refusal error
 	now     time.Time
+	sealing sync.Once
+	sealErr error
 	frozen  []byte // Admit's plan, as it was hashed
 }
 

@@ -89,6 +89,7 @@ func (k *Kernel) judge(plan *Plan, op *policy.Operation) Decision {
 	}
 
 	var needs []Need
+	var surged []string
 	for _, rule := range v.Approvals {
 		needs = append(needs, Need{Count: rule.Approvals, Group: rule.Approvers, Rule: rule.ID})
 	}
@@ -97,7 +98,7 @@ func (k *Kernel) judge(plan *Plan, op *policy.Operation) Decision {
 		switch use := k.Ledger.useWith(gauge{limit, plan.Agent.Observing}, target, profile); {
 		case use <= limit.Max:
 		case use <= k.ceiling(plan.CreatedAt, limit, plan.Agent.SpaceID).Max():
-			d.Surged = slices.Compact(append(d.Surged, limit.ID))
+			surged = append(surged, limit.ID)
 		case limit.Review:
 			needs = append(needs, Need{Count: 1, Limit: limit.ID})
 		default:
@@ -106,13 +107,13 @@ func (k *Kernel) judge(plan *Plan, op *policy.Operation) Decision {
 		}
 	}
 
-	switch {
-	case k.Ledger.Claimed(target):
+	if k.Ledger.Claimed(target) {
 		d.Reason = ResourceBusy
-	case len(needs) > 0:
-		d.Effect, d.Needs = RequireApproval, slices.Compact(needs) // Two spaces may declare the same limit.
-	default:
-		d.Effect = Eligible
+		return d
+	}
+	// Two spaces may declare the same limit.
+	if d.Effect, d.Needs, d.Surged = Eligible, slices.Compact(needs), slices.Compact(surged); len(needs) > 0 {
+		d.Effect = RequireApproval
 	}
 	return d
 }

@@ -48,6 +48,16 @@ func (k *Kernel) Bundle(space uuid.UUID) *policy.Bundle { return k.bundles[space
 // It changes neither that execution nor the ledger: pass the step to Commit.
 // A nil step with no error means that there is nothing to do.
 func (k *Kernel) Apply(now time.Time, before *Execution, c Command) (*Step, error) {
+	s, err := k.ApplyUnsealed(now, before, c)
+	if s != nil {
+		return s.unless(s.Seal())
+	}
+	return nil, err
+}
+
+// ApplyUnsealed is the part of Apply that must be done in order. The step has
+// no record, and a new execution no plan hash, until it is sealed.
+func (k *Kernel) ApplyUnsealed(now time.Time, before *Execution, c Command) (*Step, error) {
 	k.Ledger.advance(now)
 	s := &Step{Command: c, Before: before, now: now.UTC()}
 	if c.Kind == Admit {

@@ -6,6 +6,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
+
+	"interlock/server/wire"
 )
 
 // Record is a step as the log keeps it: the inputs, to decide again, and the
@@ -27,7 +29,18 @@ type Record struct {
 	Transitions []State    `json:"transitions"`
 }
 
-// Record returns the step's entry for the log.
+// Seal encodes and hashes the plan that a step admits. Any goroutine may call it, any number of times.
+func (s *Step) Seal() error {
+	s.sealing.Do(func() {
+		if s.Before == nil {
+			s.frozen, s.sealErr = wire.Ordered(s.After.Plan)
+			s.After.PlanHash = wire.Hash(s.frozen)
+		}
+	})
+	return s.sealErr
+}
+
+// Record returns a sealed step's entry for the log.
 func (s *Step) Record() *Record {
 	r := &Record{
 		Bundle: s.Bundle, Command: s.Command, Execution: s.After.Plan.ExecutionID, Kernel: Version, Number: s.After.Plan.Number,

@@ -62,24 +62,25 @@ func Sign(key Key, record Record) ([]byte, error) {
 // way. Any other is an INVALID_RECORD that quotes nothing from it.
 func Verify(key Key, command Command, journal []byte) (Record, error) {
 	var record Record
-	signed, err := key.open(journal)
+	canonical, signed, err := key.open(journal)
 	if err == nil {
 		record, err = parseRecord(command, signed)
 	}
 	if err != nil {
 		return Record{}, fault.New(fault.InvalidRecord, "The journal does not verify: %v.", err)
 	}
+	record.Journal = canonical
 	return record, nil
 }
 
-// open returns the canonical record of an authentic journal.
-func (k Key) open(journal []byte) ([]byte, error) {
+// open returns the canonical form of an authentic journal, and the record within it.
+func (k Key) open(journal []byte) (canonical, record []byte, err error) {
 	if len(journal) > MaxJournalSize {
-		return nil, fmt.Errorf("it is over %d bytes", MaxJournalSize)
+		return nil, nil, fmt.Errorf("it is over %d bytes", MaxJournalSize)
 	}
-	canonical, err := wire.Canonicalize(journal)
+	canonical, err = wire.Canonicalize(journal)
 	if err != nil {
-		return nil, errors.New("it is not JSON with unique keys and integers within 2^53")
+		return nil, nil, errors.New("it is not JSON with unique keys and integers within 2^53")
 	}
 	var j struct {
 		Version   int            `json:"version"`
@@ -88,17 +89,17 @@ func (k Key) open(journal []byte) ([]byte, error) {
 		Signature string         `json:"signature"`
 	}
 	if json.Unmarshal(canonical, &j, json.RejectUnknownMembers(true)) != nil || j.Version != Version {
-		return nil, fmt.Errorf("it must have exactly version (%d), key_id, record and signature", Version)
+		return nil, nil, fmt.Errorf("it must have exactly version (%d), key_id, record and signature", Version)
 	}
 	if j.KeyID != k.ID {
-		return nil, errors.New("its key_id is not the account's")
+		return nil, nil, errors.New("its key_id is not the account's")
 	}
 	want, err := k.sign(j.Record)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if got, err := hex.DecodeString(j.Signature); err != nil || !hmac.Equal(got, want) {
-		return nil, errors.New("its signature was not made over this record with the account's key")
+		return nil, nil, errors.New("its signature was not made over this record with the account's key")
 	}
-	return j.Record, nil
+	return canonical, j.Record, nil
 }

@@ -69,9 +69,11 @@ func foreignJournal(t *testing.T, before, after object) []byte {
 
 func TestAReencodedJournalWithAddedFieldsVerifies(t *testing.T) {
 	t.Parallel()
-	got, err := protocol.Verify(key, command, foreignJournal(t, nil, nil))
+	journal := jsontext.Value(foreignJournal(t, nil, nil))
+	got, err := protocol.Verify(key, command, journal)
 	want := protocol.Record{Command: command, Outcome: protocol.Executed, OccurredAt: time.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC), ResultingVersion: new("2")}
-	if err != nil || !reflect.DeepEqual(got, want) {
+	_ = journal.Canonicalize()
+	if want.Journal = journal; err != nil || !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 }
@@ -122,6 +124,7 @@ func TestWhatIsSignedVerifiesUnderThatKeyAlone(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		record.Journal = journal
 		if got, err := protocol.Verify(key, record.Command, journal); err != nil || !reflect.DeepEqual(got, record) {
 			t.Fatalf("got %+v, %v", got, err)
 		}

@@ -34,6 +34,7 @@ type Record struct {
 	Outcome          Outcome
 	OccurredAt       time.Time
 	ResultingVersion *string
+	Journal          []byte // set by Verify: the canonical form of the journal that it came in
 }
 
 // recordJSON lists its fields in canonical order, so that it marshals to canonical JSON.

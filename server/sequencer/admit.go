@@ -78,7 +78,7 @@ func (a *ask) run(b *batch) (Result, error) {
 	result, err := b.admit(a, agent)
 	if refusal, ok := errors.AsType[*kernel.Refusal](err); ok {
 		refusal.Agent, refusal.Request = agent, a.request
-		if err := b.append(audit.Entry{Kind: audit.RequestRefused, Actor: a.actor(agent), Data: refusal}, uuid.Nil); err != nil {
+		if err := b.append(audit.Entry{Kind: audit.RequestRefused, Actor: a.actor(agent), Data: refusal}); err != nil {
 			return Result{}, err
 		}
 	}

@@ -1,6 +1,7 @@
 package sequencer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,15 +31,17 @@ type batch struct {
 	unfinished map[uuid.UUID][]uuid.UUID // executions, by resource
 	held       map[uuid.UUID]int64       // requests awaiting approval, by agent
 	paces      map[uuid.UUID]*pace       // by account
+	encoder
 	changes
 }
 
 // row is an execution that the batch has read or made.
 type row struct {
 	*kernel.Execution
-	firstSeq int64 // set if the batch made it
-	lastSeq  int64
-	changed  bool
+	admission *kernel.Step // set, with firstSeq, if the batch made it
+	firstSeq  int64
+	lastSeq   int64
+	changed   bool
 }
 
 var errPanic = errors.New("panic")
@@ -85,13 +88,8 @@ func (l *lane) transact(ctx context.Context, c *cache, jobs []*job) (err error) 
 	if err := b.lockAndRead(jobs); err != nil {
 		return err
 	}
-	for _, j := range jobs {
-		if j.result, j.err = j.run(b); b.failure != nil {
-			return b.failure
-		}
-	}
-	if len(b.events.Seqs) == 0 {
-		return nil
+	if err := b.run(jobs); err != nil || len(b.events.Seqs) == 0 {
+		return err
 	}
 	// A crash before this commit leaves nothing. A crash after it leaves
 	// dispatches that nobody will send, which recovery cancels.
@@ -104,18 +102,28 @@ func (l *lane) transact(ctx context.Context, c *cache, jobs []*job) (err error) 
 	return nil
 }
 
+// run applies each job in memory, in order.
+func (b *batch) run(jobs []*job) (err error) {
+	b.queue = make(chan *unencoded, len(jobs))
+	defer func() { err = cmp.Or(err, b.finishEncoding()) }()
+	for _, j := range jobs {
+		if j.result, j.err = j.run(b); b.failure != nil {
+			return b.failure
+		}
+	}
+	return nil
+}
+
 // step applies a command and records it. Each later command in the batch sees its effects.
 func (b *batch) step(r *row, command kernel.Command, actor audit.Actor) (Result, error) {
-	s, err := b.kernel.Apply(b.Now, r.Execution, command)
+	s, err := b.kernel.ApplyUnsealed(b.Now, r.Execution, command)
 	if err != nil || s == nil {
 		return b.result(r), err
 	}
 	if err := b.afford(s); err != nil {
 		return Result{}, err
 	}
-	if err := b.append(audit.Entry{Kind: audit.Kind(command.Kind), Actor: actor, Data: s.Record()}, s.After.Plan.ExecutionID); err != nil {
-		return Result{}, err
-	}
+	b.record(s, actor)
 	b.kernel.Commit(s)
 	b.keep(r, s)
 	if sequel := s.Sequel(); sequel != nil && b.failure == nil {
@@ -144,6 +152,9 @@ func (b *batch) execution(id uuid.UUID) (*row, error) {
 	r := b.executions[id]
 	if r == nil {
 		return nil, ErrNoExecution
+	}
+	if r.admission != nil {
+		_ = r.admission.Seal() // A later step copies its hash. The encoder reports any error.
 	}
 	if r.Overdue(b.Now) {
 		if _, err := b.step(r, kernel.Command{Kind: kernel.Expire}, audit.System); err != nil {

@@ -46,7 +46,7 @@ func locked(ctx context.Context, d Database, tenant uuid.UUID, work func(pgx.Tx,
 			if err != nil || entry.Kind == "" {
 				return err
 			}
-			if err := h.append(entry, uuid.Nil); err != nil {
+			if err := h.append(entry); err != nil {
 				return err
 			}
 			p := db.NewPipeline(tx)

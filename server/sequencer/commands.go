@@ -12,7 +12,6 @@ import (
 	"interlock/server/fault"
 	"interlock/server/kernel"
 	"interlock/server/policy"
-	"interlock/server/wire"
 )
 
 // ErrNoExecution is also the answer for another tenant's or agent's execution.
@@ -74,12 +73,7 @@ func (s *Sequencer) Withdraw(caller Caller, execution uuid.UUID) (Result, error)
 }
 
 // Settle applies a finding whose evidence has been verified. Repeating one changes nothing.
-func (s *Sequencer) Settle(e *kernel.Execution, finding kernel.Finding, actor audit.Actor) (_ Result, err error) {
-	if finding.Evidence != nil {
-		if finding.Evidence, err = wire.Canonicalize(finding.Evidence); err != nil {
-			return Result{}, fault.New(fault.InvalidRecord, "the evidence cannot be logged: %v", err)
-		}
-	}
+func (s *Sequencer) Settle(e *kernel.Execution, finding kernel.Finding, actor audit.Actor) (Result, error) {
 	j := on(e.Plan.ExecutionID, func(b *batch, r *row) (Result, error) {
 		return b.step(r, kernel.Command{Kind: kernel.Settle, Finding: &finding}, actor)
 	})

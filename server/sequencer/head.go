@@ -46,17 +46,21 @@ func (h *head) lock(ctx context.Context, p *db.Pipeline) func() error {
 }
 
 // append gives an entry the next place in the log. On error nothing has changed.
-func (h *head) append(entry audit.Entry, execution uuid.UUID) error {
+func (h *head) append(entry audit.Entry) error {
 	body, err := entry.Encode(h.tenant, h.Seq+1, h.Now)
 	if err != nil {
 		return fmt.Errorf("record %s: %w", entry.Kind, err)
 	}
+	h.place(entry.Kind, uuid.Nil, body)
+	return nil
+}
+
+func (h *head) place(kind audit.Kind, execution uuid.UUID, body []byte) {
 	h.Seq++
 	h.events.Seqs = append(h.events.Seqs, h.Seq)
 	h.events.ExecutionIds = append(h.events.ExecutionIds, execution)
-	h.events.Kinds = append(h.events.Kinds, string(entry.Kind))
+	h.events.Kinds = append(h.events.Kinds, string(kind))
 	h.events.Bodies = append(h.events.Bodies, body)
-	return nil
 }
 
 // write queues the new events and the head's new position.

@@ -103,7 +103,9 @@ func (l *lane) commit(jobs []*job) {
 		slog.ErrorContext(ctx, "a batch failed, and nothing in it will be sent", "tenant", l.tenant, "commands", len(jobs), "error", err)
 	}
 	for _, j := range jobs {
-		if err != nil {
+		if errors.Is(err, errEncode) {
+			j.result, j.err = Result{}, err // Sending it again would not help.
+		} else if err != nil {
 			j.result, j.err = Result{}, ErrInDoubt
 		}
 		close(j.done)
@@ -123,5 +125,5 @@ func blamesACommand(err error) bool {
 		// Bad data, a broken constraint, or a value too large to index.
 		return slices.Contains([]string{"22", "23", "54"}, e.Code[:2])
 	}
-	return errors.Is(err, errPanic)
+	return errors.Is(err, errPanic) || errors.Is(err, errEncode)
 }

@@ -19,12 +19,14 @@ const maxFitting = 100
 
 // lookup is a search of the fact tables for one name.
 type lookup struct {
-	kind, name, incident string
-	signalSources        []*db.ConfigSourcesRow
+	question
+	signalSources []*db.ConfigSourcesRow
 
 	rows    []db.AdmissionFindResourcesRow
 	signals map[uuid.UUID][]foundSignal // by resource
 }
+
+type question struct{ kind, name, incident string }
 
 type foundSignal struct {
 	source *db.ConfigSourcesRow
@@ -32,7 +34,7 @@ type foundSignal struct {
 }
 
 func lookupOf(target kernel.Target, incident string) *lookup {
-	l := &lookup{kind: string(target.Kind), name: target.Value, incident: incident}
+	l := &lookup{question: question{kind: string(target.Kind), name: target.Value, incident: incident}}
 	if target.Kind == kernel.ByHostname && !strings.Contains(l.name, ".") {
 		l.kind = "short_name"
 	}
@@ -65,18 +67,23 @@ func readResources(ctx context.Context, p *db.Pipeline, tenant uuid.UUID, lookup
 	if len(lookups) == 0 {
 		return nil
 	}
-	params := db.AdmissionFindResourcesParams{TenantID: tenant, Most: maxFitting + 1}
+	// A storm asks for the same few names, and each is looked up once.
+	params, places := db.AdmissionFindResourcesParams{TenantID: tenant, Most: maxFitting + 1}, make(map[question]int, len(lookups))
 	for _, l := range lookups {
-		params.Kinds = append(params.Kinds, l.kind)
-		params.Names = append(params.Names, l.name)
-		params.Incidents = append(params.Incidents, l.incident)
+		if _, asked := places[l.question]; !asked {
+			places[l.question] = len(places)
+			params.Kinds, params.Names, params.Incidents = append(params.Kinds, l.kind), append(params.Names, l.name), append(params.Incidents, l.incident)
+		}
 	}
 	found := p.AdmissionFindResources(ctx, []db.AdmissionFindResourcesParams{params})
 	return func() error {
 		rows, err := only(found.Query)
+		answers := make([][]db.AdmissionFindResourcesRow, len(places))
 		for i := range rows {
-			l := lookups[rows[i].Lookup]
-			l.rows = append(l.rows, rows[i])
+			answers[rows[i].Lookup] = append(answers[rows[i].Lookup], rows[i])
+		}
+		for _, l := range lookups {
+			l.rows = answers[places[l.question]]
 		}
 		return err
 	}
@@ -97,23 +104,23 @@ func (b *batch) wantSignals(l *lookup, agent *kernel.Agent, operation string) bo
 }
 
 func (b *batch) readSignals(lookups []*lookup) error {
-	type question struct {
+	type pair struct {
 		lookup   *lookup
 		resource uuid.UUID
 		source   *db.ConfigSourcesRow
 	}
-	var questions []question
+	var pairs []pair
 	var targets, sources []uuid.UUID
 	for _, l := range lookups {
 		l.signals = map[uuid.UUID][]foundSignal{}
 		for i := range l.rows {
 			for _, source := range l.signalSources {
-				questions = append(questions, question{l, l.rows[i].ID, source})
+				pairs = append(pairs, pair{l, l.rows[i].ID, source})
 				targets, sources = append(targets, l.rows[i].TargetID), append(sources, source.ID)
 			}
 		}
 	}
-	if len(questions) == 0 {
+	if len(pairs) == 0 {
 		return nil
 	}
 	rows, err := db.New(b.conn).AdmissionFindSignals(b.ctx, targets, sources)
@@ -121,7 +128,7 @@ func (b *batch) readSignals(lookups []*lookup) error {
 		return fmt.Errorf("read signals: %w", err)
 	}
 	for i := range rows {
-		q := questions[rows[i].Lookup]
+		q := pairs[rows[i].Lookup]
 		q.lookup.signals[q.resource] = append(q.lookup.signals[q.resource], foundSignal{q.source, rows[i]})
 	}
 	return nil

@@ -23,7 +23,8 @@ type changes struct {
 
 type charge struct {
 	*kernel.Charge
-	createdSeq, settledSeq, changedSeq int64
+	createdSeq             int64 // set if the batch made it
+	settledSeq, changedSeq int64
 }
 
 // keep takes in a step whose event has just been appended.
@@ -31,7 +32,7 @@ func (b *batch) keep(r *row, s *kernel.Step) {
 	plan := s.After.Plan
 	if s.Before == nil {
 		b.Executions = plan.Number
-		r.firstSeq, b.executions[plan.ExecutionID] = b.Seq, r
+		r.admission, r.firstSeq, b.executions[plan.ExecutionID] = s, b.Seq, r
 		if !s.After.State.Final() {
 			b.unfinished[plan.Facts.Resource.ID] = append(b.unfinished[plan.Facts.Resource.ID], plan.ExecutionID)
 		}
@@ -40,7 +41,7 @@ func (b *batch) keep(r *row, s *kernel.Step) {
 		r.changed, b.changed = true, append(b.changed, r)
 	}
 	if c := s.Charge(); c != nil {
-		b.keepCharge(c)
+		b.keepCharge(c, s.Before == nil || s.Before.Charge == "")
 	}
 	if s.Command.Kind == kernel.Settle && s.After.Effect() == kernel.Pending && !s.Before.State.Final() {
 		b.effects.ExecutionIds = append(b.effects.ExecutionIds, plan.ExecutionID)
@@ -55,8 +56,11 @@ func (b *batch) keep(r *row, s *kernel.Step) {
 	}
 }
 
-func (b *batch) keepCharge(entry *kernel.Charge) {
-	c := &charge{createdSeq: b.Seq}
+func (b *batch) keepCharge(entry *kernel.Charge, made bool) {
+	c := &charge{}
+	if made {
+		c.createdSeq = b.Seq
+	}
 	if i := slices.IndexFunc(b.charges, func(c *charge) bool { return c.Execution == entry.Execution }); i >= 0 {
 		c = b.charges[i]
 	} else {
@@ -172,27 +176,40 @@ func addPlanColumns(c *db.ExecutionInsertManyParams, r *row) {
 	c.ApprovalIds = append(c.ApprovalIds, approval)
 }
 
+// chargeColumns is the changing part of some charges, as parallel arrays.
+type chargeColumns db.ChargeUpdateManyParams
+
+func (c *chargeColumns) add(of *charge) {
+	c.IDs = append(c.IDs, of.Execution)
+	c.States = append(c.States, string(of.State))
+	c.ConfirmedAts = append(c.ConfirmedAts, of.ConfirmedAt)
+	c.SettledSeqs = append(c.SettledSeqs, of.settledSeq)
+	c.ChangedSeqs = append(c.ChangedSeqs, of.changedSeq)
+}
+
 func (b *batch) writeCharges(p *db.Pipeline) error {
-	if len(b.charges) == 0 {
-		return nil
-	}
-	// In the order of their last change, a claim is freed before it is taken again.
-	slices.SortFunc(b.charges, func(x, y *charge) int { return int(x.changedSeq - y.changedSeq) })
-	put := db.ChargePutManyParams{TenantID: b.tenant, At: b.Now}
+	var made, updated chargeColumns
+	insert := db.ChargeInsertManyParams{TenantID: b.tenant, At: b.Now}
 	for _, c := range b.charges {
+		if c.createdSeq == 0 {
+			updated.add(c)
+			continue
+		}
 		profile, err := json.Marshal(c.Profile)
 		if err != nil {
 			return fmt.Errorf("encode a charge: %w", err)
 		}
-		put.ExecutionIds = append(put.ExecutionIds, c.Execution)
-		put.TargetIds = append(put.TargetIds, c.Target)
-		put.States = append(put.States, string(c.State))
-		put.ConfirmedAts = append(put.ConfirmedAts, c.ConfirmedAt)
-		put.CreatedSeqs = append(put.CreatedSeqs, c.createdSeq)
-		put.SettledSeqs = append(put.SettledSeqs, c.settledSeq)
-		put.ChangedSeqs = append(put.ChangedSeqs, c.changedSeq)
-		put.Profiles = append(put.Profiles, profile)
+		made.add(c)
+		insert.TargetIds, insert.CreatedSeqs = append(insert.TargetIds, c.Target), append(insert.CreatedSeqs, c.createdSeq)
+		insert.Profiles = append(insert.Profiles, profile)
 	}
-	p.ChargePutMany(b.ctx, []db.ChargePutManyParams{put})
+	if len(updated.IDs) > 0 {
+		p.ChargeUpdateMany(b.ctx, []db.ChargeUpdateManyParams{db.ChargeUpdateManyParams(updated)})
+	}
+	if len(made.IDs) > 0 {
+		insert.IDs, insert.States, insert.ConfirmedAts = made.IDs, made.States, made.ConfirmedAts
+		insert.SettledSeqs, insert.ChangedSeqs = made.SettledSeqs, made.ChangedSeqs
+		p.ChargeInsertMany(b.ctx, []db.ChargeInsertManyParams{insert})
+	}
 	return nil
 }

@@ -83,10 +83,11 @@ func outbreak(t *trial.T) {
 	}
 	v.Allow(perMinute)
 	s.fleet(t, v, 301, "--sends-per-minute", fmt.Sprint(perMinute))
+	hook := s.listen(t, "webhook")
 	views, counts := s.isolate(t, 1, 300)
 	t.Want("300 requests", counts, map[string]int{"EXECUTED": 20, "DENIED limit": 280})
 
-	admin := t.Drivers.People.Open(t, s.Login, browser.Desktop, "/impact")
+	admin := t.Drivers.People.Open(t, s.Login, browser.Desktop, awaitNotice(t, hook, "is full").Link)
 	t.Must(admin.Press("Propose a surge"))
 	t.Must(admin.Enter("New maximum", "300"))
 	t.Must(admin.Enter("Reason", "Ransomware is spreading in the sales network"))
@@ -95,7 +96,7 @@ func outbreak(t *trial.T) {
 	t.WantNoButton(admin, "Confirm")
 	t.Want("a request, while one person has asked", s.ask(t, "endpoint.isolate", "hostname", "pc300", "early").Denial, "limit")
 
-	phone := t.Drivers.People.Open(t, s.Reviewer, browser.Phone, admin.URL())
+	phone := t.Drivers.People.Open(t, s.Reviewer, browser.Phone, awaitNotice(t, hook, "needs a second person").Link)
 	t.WantOnPage(phone, "Raise fleet-isolation from 20 to 300 for 1 h", "Ransomware is spreading", "20 of 20")
 	inspect(t, phone, "the surge, on the approver's phone")
 	t.Must(phone.Press("Confirm"))
@@ -116,6 +117,7 @@ func outbreak(t *trial.T) {
 	t.Want("what the agent finds of a denied request", s.status(t, rig.View{ExecutionID: s.status(t, views[20]).ResubmittedAs}).State, "EXECUTED")
 	t.Want("the 301st host", s.ask(t, "endpoint.isolate", "hostname", "pc301", "late").Denial, "limit")
 
+	t.Want("notices that the limit is full", len(hook.Notices("notice.limit")), 1)
 	s.surgeLapses(t, phone)
 	s.wantReplay(t)
 }
