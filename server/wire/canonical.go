@@ -47,13 +47,15 @@ var ordered = json.JoinOptions(json.Deterministic(true), jsontext.AllowDuplicate
 // Canonicalize returns the RFC 8785 form of foreign JSON. It refuses integers
 // that the form would round, since two documents could then share a signature.
 func Canonicalize(raw []byte) ([]byte, error) {
-	if hasLongNumber(raw) {
-		if err := checkIntegers(raw); err != nil {
-			return nil, err
-		}
+	if err := checkIntegers(raw); err != nil {
+		return nil, err
 	}
 	value := jsontext.Value(bytes.Clone(raw))
 	if err := value.Canonicalize(); err != nil {
+		return nil, err
+	}
+	// The form spells 1e19 out, and what is accepted once must be accepted again.
+	if err := checkIntegers(value); err != nil {
 		return nil, err
 	}
 	return value, nil
@@ -74,6 +76,9 @@ func hasLongNumber(raw []byte) bool {
 }
 
 func checkIntegers(raw []byte) error {
+	if !hasLongNumber(raw) {
+		return nil
+	}
 	for dec := jsontext.NewDecoder(bytes.NewBuffer(raw)); ; {
 		switch token, err := dec.ReadToken(); {
 		case errors.Is(err, io.EOF):

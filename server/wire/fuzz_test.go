@@ -12,6 +12,7 @@ import (
 func FuzzCanonicalJSONKeepsItsMeaningAndIsAFixedPoint(f *testing.F) {
 	f.Add([]byte(`{"b": [1, -0, "\u00e9\ud83d\ude00"], "a": {"": null}}`))
 	f.Add([]byte(`[9007199254740993, 1.50, 1e3]`))
+	f.Add([]byte(`[9.01e19]`))
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		canonical, err := wire.Canonicalize(raw)
 		if err != nil {
