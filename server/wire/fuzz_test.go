@@ -2,7 +2,7 @@ package wire_test
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json" //nolint:depguard // A second reader, to agree with.
 	"reflect"
 	"testing"
 
