@@ -52,7 +52,10 @@ func TestEveryInputPastItsLimitIsRefusedByName(t *testing.T) {
 			request.Header.Set("Authorization", "Bearer "+c.token)
 			request.Header.Del("Cookie")
 		}
-		response := must(http.DefaultClient.Do(request))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		body := must(io.ReadAll(response.Body))
 		response.Body.Close()
 		if response.StatusCode != http.StatusRequestEntityTooLarge || !strings.Contains(string(body), c.says) {
