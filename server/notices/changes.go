@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"interlock/server/audit"
 	"interlock/server/identity"
 	"interlock/server/kernel"
@@ -33,9 +31,7 @@ func tellStop(e *event, stop *tenants.StopEvent) []notice {
 	} else {
 		n.closes, n.Title = subject, "The stop on "+strings.ToLower(what[:1])+what[1:]+" was lifted"
 	}
-	if stop.Scope == tenants.ScopeSpace {
-		n.Audience.Space, _ = uuid.Parse(stop.Subject)
-	}
+	n.Audience.Space = stop.SpaceID
 	return []notice{n}
 }
 
@@ -49,7 +45,7 @@ func tellSurge(e *event, s *kernel.Surge) []notice {
 		n.Audience.Approvers, n.Audience.Asker = true, s.ProposedBy.ID
 		n.like = fmt.Sprint(n.Audience)
 	case audit.SurgeConfirmed:
-		n.Title, n.closes = what+"is in force", subject
+		n.Title, n.closes, n.raises = what+"is in force", subject, s.Limit
 	default:
 		n.Title, n.closes = what+"has ended", subject
 		if s.ConfirmedAt.IsZero() {

@@ -78,6 +78,7 @@ type notice struct {
 	like   string // notices of one topic that share this make one storm
 	opens  string // a subject, whose page stays open until another notice closes it
 	closes string
+	raises string // a limit, whose next denial is news again
 }
 
 // audience is whom a notice concerns.

@@ -26,7 +26,11 @@ func (p *pass) route(ctx context.Context, c *db.Channel, news []notice) error {
 	o := &outbox{pass: p, Channel: c, kind: p.Kinds[c.Kind]}
 	err := o.loadStorms(ctx)
 	for i := 0; err == nil && i < len(news); i++ {
-		switch n := &news[i]; {
+		n := &news[i]
+		if s := o.storms[stormKey(Limit, n.raises)]; s != nil {
+			s.Sent, s.changed = 0, true
+		}
+		switch {
 		case o.kind.Pages && n.closes != "":
 			err = o.resolve(ctx, n)
 		case o.takes(n):

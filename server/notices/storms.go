@@ -50,8 +50,12 @@ func (s *storm) digest(now time.Time) Message {
 	return m
 }
 
+func stormKey(topic Topic, like string) string {
+	return string(topic) + ":" + uuid.NewSHA1(uuid.Nil, []byte(like)).String()
+}
+
 func (o *outbox) stormOf(n *notice) *storm {
-	key := string(n.Topic) + ":" + uuid.NewSHA1(uuid.Nil, []byte(n.like)).String()
+	key := stormKey(n.Topic, n.like)
 	if o.storms[key] == nil {
 		o.storms[key] = &storm{DigestID: names.NewID(), Topic: n.Topic, Link: n.Summary, Audience: n.Audience, endsAt: o.now.Add(topics[n.Topic].window)}
 	}

@@ -36,10 +36,11 @@ const (
 
 // StopEvent is the data of StopSet and StopLifted.
 type StopEvent struct {
-	Scope   Scope  `json:"scope"`
-	Subject string `json:"subject,omitempty"`
-	Name    string `json:"name,omitempty"`
-	Reason  string `json:"reason,omitempty"`
+	Scope   Scope     `json:"scope"`
+	Subject string    `json:"subject,omitempty"`
+	Name    string    `json:"name,omitempty"`
+	Reason  string    `json:"reason,omitempty"`
+	SpaceID uuid.UUID `json:"space_id,omitzero"` // if it covers no other
 }
 
 // Stop refuses new requests and approvals within a scope, on every replica.
@@ -100,10 +101,10 @@ func findSubject(ctx context.Context, q *db.Queries, tenant uuid.UUID, scope Sco
 		return StopEvent{Scope: scope}, nil
 	case ScopeSpace:
 		space, err := names.Space(ctx, q, tenant, ref)
-		return StopEvent{Scope: scope, Subject: space.ID.String(), Name: space.Name}, err
+		return StopEvent{Scope: scope, Subject: space.ID.String(), Name: space.Name, SpaceID: space.ID}, err
 	case ScopeAgent:
 		agent, err := names.Agent(ctx, q, tenant, ref)
-		return StopEvent{Scope: scope, Subject: agent.ID.String(), Name: agent.Name}, err
+		return StopEvent{Scope: scope, Subject: agent.ID.String(), Name: agent.Name, SpaceID: agent.SpaceID}, err
 	case ScopeAction:
 		return StopEvent{Scope: scope, Subject: ref, Name: ref}, wire.Line("subject", ref, maxAction)
 	default:

@@ -230,6 +230,29 @@ func TestARequestReachesItsSpaceItsGroupAndThoseWhoMayDecide(t *testing.T) {
 	}
 }
 
+func TestAnAgentsStopIsToldOnlyInItsSpace(t *testing.T) {
+	s := newSite(t)
+	must(tenants.CreateSpace(s.Context(), s.store.DB, s.by, "other"))
+	own, other := s.listen("own", "slack", notices.Change{Spaces: []string{"default"}}), s.listen("other", "slack", notices.Change{Spaces: []string{"other"}})
+	must(tenants.Stop(s.Context(), s.store.DB, s.by, tenants.ScopeAgent, "a", "it ran away"))
+	must(tenants.Resume(s.Context(), s.store.DB, s.by, tenants.ScopeAgent, "a"))
+	must(tenants.Stop(s.Context(), s.store.DB, s.by, tenants.ScopeTenant, "", "so did the rest"))
+	s.quiet()
+	s.wantTitles(own, "", 3)
+	s.wantTitles(other, "", 1)
+}
+
+func TestALimitThatFillsAgainUnderItsSurgeIsToldAgain(t *testing.T) {
+	s := newSite(t)
+	hook := s.listen("hook", "webhook", notices.Change{Topics: []notices.Topic{notices.Limit}})
+	s.isolateEach("a", "ws", 1, 23)
+	s.quiet()
+	s.signIn("reviewer", identity.Approver).confirm(s.signIn("admin", identity.Admin).propose(22, 3600))
+	s.isolateEach("a", "ws", 31, 35)
+	s.quiet()
+	s.wantTitles(hook, "The limit fleet is full", 2)
+}
+
 func TestACallerCannotForgeALinkAMentionOrAHeader(t *testing.T) {
 	s := newSite(t)
 	s.activate(operations, rules)
