@@ -70,6 +70,7 @@ CROSS JOIN LATERAL (
     SELECT x.number, x.action
     FROM charges own JOIN charges c ON c.target_id = own.target_id JOIN executions x ON x.id = c.execution_id
     WHERE own.execution_id = n.id AND c.state = 'CONFIRMED' AND c.changed_seq < own.created_seq AND x.action IN (n.action, n.inverse)
+        AND x.resource_id = (SELECT o.resource_id FROM executions o WHERE o.id = n.id)
     ORDER BY c.changed_seq DESC LIMIT 1
 ) earlier
 WHERE earlier.action = n.action
@@ -81,7 +82,7 @@ type ChargeListRepeatedRow struct {
 }
 
 // ChargeListRepeated gives, for each execution whose action was the last of it and its inverse to be
-// done to its target beforehand, the execution that did so.
+// done to its resource beforehand, the execution that did so.
 func (q *Queries) ChargeListRepeated(ctx context.Context, iDs []uuid.UUID, actions []string, inverses []string) ([]ChargeListRepeatedRow, error) {
 	rows, err := q.db.Query(ctx, chargeListRepeated, iDs, actions, inverses)
 	if err != nil {
@@ -103,19 +104,19 @@ func (q *Queries) ChargeListRepeated(ctx context.Context, iDs []uuid.UUID, actio
 }
 
 const chargeListSince = `-- name: ChargeListSince :many
-SELECT n.id::uuid AS original, later.execution_id, later.number, later.action, later.agent_id
+SELECT n.id::uuid AS original, later.execution_id, later.number, later.action, later.agent_id, later.resource_id
 FROM (SELECT unnest($1::uuid[]) AS id, unnest($2::uuid[]) AS target_id) n
 CROSS JOIN LATERAL (
-    SELECT coalesce((SELECT own.created_seq FROM charges own WHERE own.execution_id = o.id), o.first_seq) AS seq,
+    SELECT coalesce(own.created_seq, o.first_seq) AS seq, own.created_seq IS NOT NULL AS acted, o.action,
         (SELECT r.target_id FROM resources r WHERE r.id = o.resource_id) AS target_id
-    FROM executions o WHERE o.id = n.id LIMIT 1
+    FROM executions o LEFT JOIN charges own ON own.execution_id = o.id WHERE o.id = n.id LIMIT 1
 ) original
 CROSS JOIN LATERAL (
-    SELECT DISTINCT ON (x.action, x.agent_id) c.execution_id, x.number, x.action, x.agent_id
+    SELECT DISTINCT ON (x.action, x.agent_id, x.resource_id) c.execution_id, x.number, x.action, x.agent_id, x.resource_id
     FROM charges c CROSS JOIN LATERAL (SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions e WHERE e.id = c.execution_id LIMIT 1) x
     WHERE c.state = 'CONFIRMED' AND c.target_id = ANY (ARRAY[n.target_id, original.target_id]) AND c.changed_seq > original.seq
-        AND c.execution_id <> n.id
-    ORDER BY x.action, x.agent_id, c.changed_seq DESC
+        AND c.execution_id <> n.id AND (original.acted OR c.created_seq > original.seq OR x.action = original.action)
+    ORDER BY x.action, x.agent_id, x.resource_id, c.changed_seq DESC
 ) later
 ORDER BY later.number
 `
@@ -126,10 +127,12 @@ type ChargeListSinceRow struct {
 	Number      int64
 	Action      string
 	AgentID     uuid.UUID
+	ResourceID  uuid.UUID
 }
 
 // ChargeListSince gives what has been done to each execution's target since it acted or, if it never did, since it was
-// asked for: the latest of each action by each agent. The target may have been linked to another meanwhile.
+// asked for: the latest of each action by each agent on each resource. The target may have been linked to another meanwhile.
+// One that never acted was asked for after whatever was then under way, which overtakes it only by doing the same.
 func (q *Queries) ChargeListSince(ctx context.Context, iDs []uuid.UUID, targetIds []uuid.UUID) ([]ChargeListSinceRow, error) {
 	rows, err := q.db.Query(ctx, chargeListSince, iDs, targetIds)
 	if err != nil {
@@ -145,6 +148,7 @@ func (q *Queries) ChargeListSince(ctx context.Context, iDs []uuid.UUID, targetId
 			&i.Number,
 			&i.Action,
 			&i.AgentID,
+			&i.ResourceID,
 		); err != nil {
 			return nil, err
 		}

@@ -281,6 +281,7 @@ type RemedyItem struct {
 	RemedyID    uuid.UUID
 	Number      int64
 	OriginalID  uuid.UUID
+	TargetID    uuid.UUID
 	DueAt       *time.Time
 	ExecutionID *uuid.UUID
 	Note        string

@@ -67,8 +67,8 @@ func (q *Queries) RemedyCountMany(ctx context.Context, tenantID uuid.UUID, iDs [
 
 const remedyCreate = `-- name: RemedyCreate :one
 WITH items AS (
-    INSERT INTO remedy_items (remedy_id, number, original_id, due_at)
-    SELECT $1::uuid, unnest($9::bigint[]), unnest($10::uuid[]), now()
+    INSERT INTO remedy_items (remedy_id, number, original_id, target_id, due_at)
+    SELECT $1::uuid, unnest($9::bigint[]), unnest($10::uuid[]), unnest($11::uuid[]), now()
 )
 INSERT INTO remedies (id, tenant_id, kind, person_id, person, reason, arguments, space_ids)
 VALUES ($1::uuid, $2, $3, $4, $5, $6, $7, $8) RETURNING id, tenant_id, kind, person_id, person, reason, arguments, space_ids, created_at
@@ -85,6 +85,7 @@ type RemedyCreateParams struct {
 	SpaceIds    []uuid.UUID
 	Numbers     []int64
 	OriginalIds []uuid.UUID
+	TargetIds   []uuid.UUID
 }
 
 func (q *Queries) RemedyCreate(ctx context.Context, arg RemedyCreateParams) (Remedy, error) {
@@ -99,6 +100,7 @@ func (q *Queries) RemedyCreate(ctx context.Context, arg RemedyCreateParams) (Rem
 		arg.SpaceIds,
 		arg.Numbers,
 		arg.OriginalIds,
+		arg.TargetIds,
 	)
 	var i Remedy
 	err := row.Scan(
@@ -164,7 +166,11 @@ func (q *Queries) RemedyItemFinish(ctx context.Context, arg RemedyItemFinishPara
 const remedyItemLease = `-- name: RemedyItemLease :many
 UPDATE remedy_items SET due_at = now() + make_interval(secs => $1::float8)
 WHERE remedy_items.remedy_id = $2 AND number IN (
-    SELECT i.number FROM remedy_items i WHERE i.remedy_id = $2 AND i.due_at <= now()
+    SELECT i.number FROM remedy_items i WHERE i.remedy_id = $2 AND i.due_at <= now() AND NOT EXISTS (
+        SELECT FROM remedy_items earlier
+        WHERE earlier.remedy_id = i.remedy_id AND earlier.target_id = i.target_id AND earlier.number < i.number
+            AND (earlier.due_at IS NOT NULL OR (SELECT e.state FROM executions e WHERE e.id = earlier.execution_id) = 'DISPATCH_COMMITTED')
+    )
     ORDER BY i.number LIMIT $3 FOR UPDATE SKIP LOCKED
 ) RETURNING number, original_id
 `
@@ -174,7 +180,8 @@ type RemedyItemLeaseRow struct {
 	OriginalID uuid.UUID
 }
 
-// RemedyItemLease takes some due items. If their taker dies, they fall due again.
+// RemedyItemLease takes some due items. If their taker dies, they fall due again. Those on
+// one target go one after another, since the claim of each would deny the next.
 func (q *Queries) RemedyItemLease(ctx context.Context, seconds float64, remedyID uuid.UUID, most int32) ([]RemedyItemLeaseRow, error) {
 	rows, err := q.db.Query(ctx, remedyItemLease, seconds, remedyID, most)
 	if err != nil {

@@ -41,9 +41,11 @@ CREATE TABLE remedy_items (
     remedy_id    uuid NOT NULL REFERENCES remedies,
     number       bigint NOT NULL, -- the original's
     original_id  uuid NOT NULL,
+    target_id    uuid NOT NULL,
     due_at       timestamptz,
     execution_id uuid,
     note         text NOT NULL DEFAULT '',
     PRIMARY KEY (remedy_id, number)
 );
+CREATE INDEX remedy_items_target ON remedy_items (remedy_id, target_id, number);
 CREATE INDEX remedy_items_waiting ON remedy_items (remedy_id, due_at) WHERE due_at IS NOT NULL;

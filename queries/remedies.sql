@@ -1,7 +1,7 @@
 -- name: RemedyCreate :one
 WITH items AS (
-    INSERT INTO remedy_items (remedy_id, number, original_id, due_at)
-    SELECT sqlc.arg(id)::uuid, unnest(@numbers::bigint[]), unnest(@original_ids::uuid[]), now()
+    INSERT INTO remedy_items (remedy_id, number, original_id, target_id, due_at)
+    SELECT sqlc.arg(id)::uuid, unnest(@numbers::bigint[]), unnest(@original_ids::uuid[]), unnest(@target_ids::uuid[]), now()
 )
 INSERT INTO remedies (id, tenant_id, kind, person_id, person, reason, arguments, space_ids)
 VALUES (sqlc.arg(id)::uuid, @tenant_id, @kind, @person_id, @person, @reason, @arguments, @space_ids) RETURNING *;
@@ -39,11 +39,16 @@ SELECT * FROM remedies WHERE id IN (SELECT remedy_id FROM remedy_items WHERE due
 SELECT count(*) FROM remedy_items i
 WHERE i.remedy_id = @remedy_id AND (SELECT e.state FROM executions e WHERE e.id = i.execution_id) = 'DISPATCH_COMMITTED';
 
--- RemedyItemLease takes some due items. If their taker dies, they fall due again.
+-- RemedyItemLease takes some due items. If their taker dies, they fall due again. Those on
+-- one target go one after another, since the claim of each would deny the next.
 -- name: RemedyItemLease :many
 UPDATE remedy_items SET due_at = now() + make_interval(secs => @seconds::float8)
 WHERE remedy_items.remedy_id = @remedy_id AND number IN (
-    SELECT i.number FROM remedy_items i WHERE i.remedy_id = @remedy_id AND i.due_at <= now()
+    SELECT i.number FROM remedy_items i WHERE i.remedy_id = @remedy_id AND i.due_at <= now() AND NOT EXISTS (
+        SELECT FROM remedy_items earlier
+        WHERE earlier.remedy_id = i.remedy_id AND earlier.target_id = i.target_id AND earlier.number < i.number
+            AND (earlier.due_at IS NOT NULL OR (SELECT e.state FROM executions e WHERE e.id = earlier.execution_id) = 'DISPATCH_COMMITTED')
+    )
     ORDER BY i.number LIMIT @most FOR UPDATE SKIP LOCKED
 ) RETURNING number, original_id;
 

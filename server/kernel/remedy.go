@@ -22,12 +22,13 @@ func UndoAgent(tenant uuid.UUID, space string, spaceID uuid.UUID) *Agent {
 	return &Agent{ID: tenant, Name: policy.UndoAgent, Paths: []policy.Path{policy.PathExecute}, Space: space, SpaceID: spaceID}
 }
 
-// Deed names an execution, with what it does and who asked.
+// Deed names an execution, with what it does, to which resource, and who asked.
 type Deed struct {
 	Action    string    `json:"action"`
 	Agent     uuid.UUID `json:"agent"`
 	Execution uuid.UUID `json:"execution"`
 	Number    int64     `json:"number"`
+	Resource  uuid.UUID `json:"resource"`
 }
 
 // Ref returns the short name that people use, such as EB-7.
@@ -35,7 +36,7 @@ func (d *Deed) Ref() string { return Ref(d.Number) }
 
 // Deed returns how other executions name this plan's.
 func (p *Plan) Deed() Deed {
-	return Deed{Action: p.Action, Agent: p.Agent.ID, Execution: p.ExecutionID, Number: p.Number}
+	return Deed{Action: p.Action, Agent: p.Agent.ID, Execution: p.ExecutionID, Number: p.Number, Resource: p.Facts.Resource.ID}
 }
 
 // Origin says that a person made a plan from an earlier execution.
@@ -74,8 +75,11 @@ func (r Remedy) Allows(e *Execution) error {
 // original rules the remedy out.
 func (r Remedy) Overtaken(bundle *policy.Bundle, original Deed, since []Deed) error {
 	for _, later := range since {
-		action := bundle.Actions[later.Action]
+		// Each vendor keeps its own state, so what is done to one linked resource is not done to another.
+		action, linked := bundle.Actions[later.Action], later.Resource != original.Resource
 		switch {
+		case r == Resubmit && linked && later.Action == original.Action:
+		case r == Undo && linked && (later.Agent == original.Agent || action != nil && action.Inverse == original.Action):
 		case r == Resubmit && later.Action == original.Action:
 			return fault.New(fault.InvalidState, "It has been carried out since, by %s.", later.Ref())
 		case r == Resubmit && action != nil && action.Inverse != original.Action:

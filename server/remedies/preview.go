@@ -12,7 +12,6 @@ import (
 	"interlock/server/fault"
 	"interlock/server/identity"
 	"interlock/server/kernel"
-	"interlock/server/names"
 	"interlock/server/policy"
 	"interlock/server/sequencer"
 )
@@ -75,7 +74,7 @@ func (d Desk) Preview(ctx context.Context, by identity.Principal, scope Scope) (
 	if err := checkArguments(bundles, scope.Arguments); err != nil {
 		return nil, err
 	}
-	person, err := names.Person(ctx, d.Activity.Queries, by.TenantID, by.ID.String())
+	mayAct, err := d.spacesOf(ctx, by)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +86,7 @@ func (d Desk) Preview(ctx context.Context, by identity.Principal, scope Scope) (
 			r.Request, err = request(scope.Kind, bundles[space], r.Plan, scope.Arguments)
 		}
 		switch {
-		case !by.Has(identity.Admin) && len(person.ApproverSpaces) > 0 && !slices.Contains(person.ApproverSpaces, space):
+		case !mayAct(space):
 			r.mark(LeftOut, "You are not an approver for the space %q.", r.Plan.Agent.Space)
 		case err != nil:
 			r.mark(LeftOut, "%v", err)

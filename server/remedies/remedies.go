@@ -74,6 +74,7 @@ func (d Desk) Start(ctx context.Context, by identity.Principal, scope Scope, onl
 	params := db.RemedyCreateParams{ID: names.NewID(), TenantID: by.TenantID, Kind: string(scope.Kind), PersonID: by.ID, Person: by.Name, Reason: reason}
 	for _, plan := range chosen {
 		params.Numbers, params.OriginalIds = append(params.Numbers, plan.Number), append(params.OriginalIds, plan.ExecutionID)
+		params.TargetIds = append(params.TargetIds, plan.Facts.Resource.TargetID)
 		if !slices.Contains(params.SpaceIds, plan.Agent.SpaceID) {
 			params.SpaceIds = append(params.SpaceIds, plan.Agent.SpaceID)
 		}
@@ -96,6 +97,13 @@ func (d Desk) Cancel(ctx context.Context, by identity.Principal, ref string) (db
 	if err != nil {
 		return remedy, err
 	}
+	mayAct, err := d.spacesOf(ctx, by)
+	if err != nil {
+		return remedy, err
+	}
+	if slices.ContainsFunc(remedy.SpaceIds, func(space uuid.UUID) bool { return !mayAct(space) }) {
+		return remedy, fault.New(fault.Forbidden, "it reaches into a space for which you are not an approver")
+	}
 	return remedy, pgx.BeginFunc(ctx, d.DB, func(tx pgx.Tx) error {
 		dropped, err := db.New(tx).RemedyItemCancelWaiting(ctx, by.Name+" cancelled it.", remedy.ID)
 		if err != nil || dropped == 0 {
@@ -103,6 +111,14 @@ func (d Desk) Cancel(ctx context.Context, by identity.Principal, ref string) (db
 		}
 		return sequencer.Record(ctx, tx, by.TenantID, by.Did(Cancelled, event{ID: remedy.ID, Kind: remedy.Kind, Dropped: dropped}))
 	})
+}
+
+// spacesOf returns a test of whether a person may act in a space. An analyst sees more spaces than that.
+func (d Desk) spacesOf(ctx context.Context, by identity.Principal) (func(space uuid.UUID) bool, error) {
+	person, err := names.Person(ctx, d.Activity.Queries, by.TenantID, by.ID.String())
+	return func(space uuid.UUID) bool {
+		return by.Has(identity.Admin) || len(person.ApproverSpaces) == 0 || slices.Contains(person.ApproverSpaces, space)
+	}, err
 }
 
 // Find returns a remedy by its id.

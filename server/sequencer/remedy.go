@@ -80,7 +80,7 @@ func Since(ctx context.Context, q *db.Queries, executions, targets []uuid.UUID) 
 	}
 	found := map[uuid.UUID][]kernel.Deed{}
 	for _, r := range rows {
-		found[r.Original] = append(found[r.Original], kernel.Deed{Execution: r.ExecutionID, Number: r.Number, Action: r.Action, Agent: r.AgentID})
+		found[r.Original] = append(found[r.Original], kernel.Deed{Execution: r.ExecutionID, Number: r.Number, Action: r.Action, Agent: r.AgentID, Resource: r.ResourceID})
 	}
 	return found, nil
 }

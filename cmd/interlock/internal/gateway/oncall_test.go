@@ -3,8 +3,11 @@ package gateway_test
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/google/uuid"
 
 	"interlock/server/accounts"
 	"interlock/server/facts"
@@ -283,4 +286,82 @@ func TestAHeldUndoFallsIfItsTargetIsActedOnOrItsAuthorLeaves(t *testing.T) {
 	if _, err := identity.CreateAgent(t.Context(), s.store.DB, s.by, identity.NewAgent{Name: "Undo"}); err == nil {
 		t.Error("an agent took the undo agent's name")
 	}
+}
+
+// holdSends keeps each isolation on its way until the function that it returns is called.
+func (s *site) holdSends() (release func()) {
+	held := make(chan struct{})
+	s.interceptSends(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-held:
+			s.provider.ServeHTTP(w, r)
+		case <-s.Context().Done():
+		}
+	})
+	return func() { close(held) }
+}
+
+func TestRemediesReachEachRecordOfALinkedTargetInTurn(t *testing.T) {
+	s := newSite(t)
+	s.addAccount("second", "mock_crowdstrike", policy.Endpoint)
+	s.importInto("second", host("twin1", "workstation"))
+	twin := must(facts.FindResource(t.Context(), s.queries(), s.by.TenantID, "second/twin1"))
+	if err := facts.Link(t.Context(), s.store.DB, s.by, []uuid.UUID{s.resource("ws1").ID, twin.ID}); err != nil {
+		t.Fatal(err)
+	}
+	both := operations + "  isolate2: { action: endpoint.isolate, account: second }\n  lift2: { action: endpoint.lift_isolation, account: second }\n"
+	s.activate(both+strings.Replace(fleetLimit, "max: 20", "max: 0", 1), rules)
+	admin := s.signIn("admin", identity.Admin)
+	s.isolate(s.one, "a", "ws1", "r").is(200, "state", "DENIED")
+	s.execute(s.one, "a", request("isolate2", "twin1", "r")).is(200, "state", "DENIED")
+
+	s.activate(both, rules)
+	admin.remedy(`resubmit(filter: {}, reason: "r")`).is(200, "data.r.p.executed", "2")
+	s.wantLines(admin.preview("UNDO", `{agent: "a"}`), "EB-3 UNSURE", "EB-4 UNSURE")
+	admin.remedy(`undo(filter: {agent: "a"}, only: ["EB-3", "EB-4"], reason: "r")`).is(200, "data.r.p.executed", "2")
+	s.wantProvider(4, 4)
+
+	s.isolate(s.one, "a", "ws1", "again")
+	s.execute(s.one, "b", request("isolate2", "twin1", "really compromised"))
+	s.wantLines(admin.preview("UNDO", `{search: "EB-7"}`), "EB-7 LEFT_OUT Its target has been acted on since, by EB-8")
+	s.replayFromEveryEvent(admin)
+}
+
+func TestResubmissionsOnOneTargetDoNotDenyEachOther(t *testing.T) {
+	s := newSite(t)
+	s.addAccount("people", "mock_entra", policy.Identity)
+	s.importInto("people", facts.Entry{ProviderID: "u1", Username: "u1@test.example"})
+	both := operations + "  disable: { action: identity.disable, account: people }\n  revoke: { action: identity.revoke_sessions, account: people }\n"
+	s.activate(both, rules+`@id("not-yet") forbid (principal, action, resource);`)
+	for _, operation := range []string{"disable", "revoke"} {
+		s.execute(s.one, "a", but(request(operation, "", "r"), object{"target": object{"kind": "username", "value": "u1@test.example"}})).is(200, "state", "DENIED")
+	}
+	s.activate(both, rules)
+	s.signIn("admin", identity.Admin).remedy(`resubmit(filter: {}, reason: "r")`).is(200, "data.r.p.executed", "2", "data.i.edges.0.node.ref", "EB-3")
+}
+
+func TestARequestThatFoundItsTargetBusyIsNotOvertakenByWhatKeptItBusy(t *testing.T) {
+	s := newSite(t)
+	release := s.holdSends()
+	first := make(chan answer)
+	go func() { first <- s.isolate(s.one, "b", "ws1", "r") }()
+	s.eventually("the target is claimed", func() bool { return s.scalar("SELECT count(*) FROM charges") == "1" })
+	s.isolate(s.one, "a", "ws1", "r").is(200, "denial", "busy")
+	s.execute(s.one, "a", lift("ws1", "r")).is(200, "denial", "busy")
+	release()
+	(<-first).is(200, "state", "EXECUTED")
+	admin := s.signIn("admin", identity.Admin)
+	s.wantLines(admin.preview("RESUBMIT", "{}"), "EB-2 LEFT_OUT It has been carried out since, by EB-1", "EB-3 READY")
+	admin.remedy(`resubmit(filter: {}, reason: "r")`).is(200, "data.r.p.executed", "1")
+}
+
+func TestAnApproverWhoReadsEverySpaceCancelsOnlyInTheirOwn(t *testing.T) {
+	s := newSite(t)
+	must(tenants.CreateSpace(t.Context(), s.store.DB, s.by, "emea"))
+	admin, outsider := s.signIn("admin", identity.Admin), s.withRoles("outsider", identity.Approver, identity.Analyst)
+	must(identity.UpdatePerson(t.Context(), s.store.DB, s.by, outsider.email, identity.PersonChange{ApproverSpaces: []string{"emea"}}))
+	outsider.call(outsider.client, "POST", s.one+"/auth/login", object{"email": outsider.email, "password": password}).is(204)
+	s.isolate(s.one, "a", "dc1", "r")
+	id := admin.ask(`mutation { r: resubmit(filter: {}, reason: "r") { id } }`).text("data.r.id")
+	outsider.ask(`mutation { cancelRemedy(id: %q) { id } }`, id).is(200, refused, "FORBIDDEN")
 }
