@@ -99,7 +99,14 @@ func (w *world) since(e *execution) (deeds []kernel.Deed) {
 
 // overtaken relies on every action in this world being an isolation or its inverse.
 func (w *world) overtaken(e *execution) bool {
-	return e.origin != nil && (len(w.since(e)) > 0 || e.origin.Remedy == kernel.Undo && w.claimed(e.host.Resource.TargetID))
+	if e.origin == nil {
+		return false
+	}
+	undoes, original := e.origin.Remedy == kernel.Undo, e.original.Plan
+	return undoes && w.claimed(e.host.Resource.TargetID) || slices.ContainsFunc(w.since(e), func(later kernel.Deed) bool {
+		alike := (later.Action == original.Action) != undoes // It does what the remedy would.
+		return later.Resource == e.host.Resource.ID || !alike && (!undoes || later.Agent != original.Agent.ID)
+	})
 }
 
 // link tells an original of its sequel: once it is resubmitted, or once its undo has been carried out.
