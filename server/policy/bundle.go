@@ -17,6 +17,7 @@ type Bundle struct {
 	schema   string
 	byAction map[string]*ruleSet
 	mentions []mention
+	named    map[string]bool // every name in mentions
 }
 
 // Path says who holds the vendor credential and acts.

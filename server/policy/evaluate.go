@@ -7,7 +7,7 @@ import (
 	"github.com/cedar-policy/cedar-go"
 )
 
-// Query is everything that a rule can see.
+// Query is everything that a rule can see. A new field must be part of its likeness too.
 type Query struct {
 	Agent     string
 	Groups    []string
@@ -28,7 +28,7 @@ type Incident struct {
 	ID, Status, Severity string
 }
 
-// Verdict is the rules that matched a query, each list sorted by id.
+// Verdict is the rules that matched a query, each list sorted by id. Like queries share the lists, so nothing may change them.
 type Verdict struct {
 	Permits   []*Rule
 	Forbids   []*Rule // plain forbids
@@ -38,11 +38,23 @@ type Verdict struct {
 
 // Evaluate returns the rules that match a query. Its arguments must have passed Action.Check.
 func (b *Bundle) Evaluate(q Query) Verdict {
-	var v Verdict
 	set := b.byAction[q.Operation.Action.Name]
-	if set == nil {
-		return v
+	switch {
+	case set == nil:
+		return Verdict{}
+	case set.verdicts == nil:
+		return b.evaluate(q, set)
 	}
+	like := b.likeness(&q)
+	v, known := set.verdicts.Get(like)
+	if !known {
+		v = b.evaluate(q, set)
+		set.verdicts.Add(like, v)
+	}
+	return v
+}
+
+func (b *Bundle) evaluate(q Query, set *ruleSet) (v Verdict) {
 	e := &evaluation{Query: q, set: set}
 	_, found := cedar.Authorize(e, e, e.request())
 	for _, reason := range found.Reasons {

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -173,6 +175,41 @@ func TestEvaluateAgreesWithPlainCedar(t *testing.T) {
 	})
 }
 
+func TestARequestIsNeverGivenTheVerdictOfOneThatARuleCanTellFromIt(t *testing.T) {
+	t.Parallel()
+	changes := map[string]func(*policy.Bundle, *policy.Query){
+		`principal == Agent::"b"`:                                       func(_ *policy.Bundle, q *policy.Query) { q.Agent = "b" },
+		`principal in Group::"b"`:                                       func(_ *policy.Bundle, q *policy.Query) { q.Groups = []string{"b"} },
+		`principal in Space::"b"`:                                       func(_ *policy.Bundle, q *policy.Query) { q.Space = "b" },
+		`context.operation == "endpoint.scan"`:                          func(b *policy.Bundle, q *policy.Query) { q.Operation = b.Operations["endpoint.scan"] },
+		`context.arguments.minutes == 2`:                                func(_ *policy.Bundle, q *policy.Query) { q.Arguments = policy.Arguments{"minutes": int64(2)} },
+		`[Endpoint::"b"].contains(resource)`:                            func(_ *policy.Bundle, q *policy.Query) { q.Resource = "b" },
+		`resource.account == "b"`:                                       func(_ *policy.Bundle, q *policy.Query) { q.Account = "b" },
+		`resource.role == "server"`:                                     func(_ *policy.Bundle, q *policy.Query) { q.Facts.Role = "server" },
+		`resource.environment == "b"`:                                   func(_ *policy.Bundle, q *policy.Query) { q.Facts.Environment = "b" },
+		`resource.criticality == 0`:                                     func(_ *policy.Bundle, q *policy.Query) { q.Facts.Criticality = new(0) },
+		`resource.tags.contains("b")`:                                   func(_ *policy.Bundle, q *policy.Query) { q.Facts.Tags = []string{"b"} },
+		`context has incident`:                                          func(_ *policy.Bundle, q *policy.Query) { q.Incident = &policy.Incident{} },
+		`context.compromise == "suspect"`:                               func(_ *policy.Bundle, q *policy.Query) { q.Compromise = "suspect" },
+		`context.compromise_highest == "suspect"`:                       func(_ *policy.Bundle, q *policy.Query) { q.CompromiseHighest = "suspect" },
+		`context has incident || context.time > datetime("2030-01-01")`: func(_ *policy.Bundle, q *policy.Query) { q.Time = time.Unix(3e9, 0) },
+		`{c: context}.c.time > datetime("2030-01-01")`:                  func(_ *policy.Bundle, q *policy.Query) { q.Time = time.Unix(3e9, 0) },
+	}
+	if fields := reflect.TypeFor[policy.Query]().NumField() + reflect.TypeFor[policy.Facts]().NumField(); fields != 17 {
+		t.Errorf("a query has %d fields: add the new one to its likeness, and here", fields)
+	}
+	for test, change := range changes {
+		b := compile(t, withRules(t, `@id("r") permit (principal, `+onScan+`, resource) when { `+test+` };`))
+		other := *b.Operations["endpoint.scan"]
+		other.Name = "another"
+		q := policy.Query{Agent: "a", Space: "a", Resource: "a", Operation: &other, Arguments: policy.Arguments{"minutes": int64(1)}}
+		before := b.Evaluate(q)
+		if change(b, &q); len(before.Permits)+len(before.Errors) != 0 || len(b.Evaluate(q).Permits) != 1 {
+			t.Errorf("%s: %s, and then %s", test, summary(before), summary(b.Evaluate(q)))
+		}
+	}
+}
+
 func TestArgumentsMustBeExactlyTheDeclaredSet(t *testing.T) {
 	t.Parallel()
 	scan := compile(t, fleetFiles(t)).Actions["endpoint.scan"]
@@ -262,7 +299,8 @@ func BenchmarkEvaluate(b *testing.B) {
 				Resource: "ws1.demo.example", Facts: policy.Facts{Role: "workstation", Criticality: new(1), Tags: []string{"eu"}},
 			}
 			b.ReportAllocs()
-			for b.Loop() {
+			for i := 0; b.Loop(); i++ {
+				q.Facts.Environment = strconv.Itoa(i) // No two are alike.
 				bundle.Evaluate(q)
 			}
 		})

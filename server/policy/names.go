@@ -48,6 +48,10 @@ type mention struct {
 
 func (c *compiler) mention(at place, noun noun, name string) {
 	c.mentions = append(c.mentions, mention{place: at, noun: noun, name: name})
+	if c.named == nil {
+		c.named = map[string]bool{}
+	}
+	c.named[name] = true
 }
 
 // Resources returns, sorted, the names of the resources of one type that rules mention.

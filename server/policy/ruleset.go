@@ -7,12 +7,14 @@ import (
 	"github.com/cedar-policy/cedar-go"
 	cedarast "github.com/cedar-policy/cedar-go/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // ruleSet is the rules whose scope has one action, sorted by id.
 type ruleSet struct {
 	rules        []*compiledRule
 	readsContext bool
+	verdicts     *lru.Cache[likeness, Verdict] // nil if a rule reads the time
 }
 
 type compiledRule struct {
@@ -43,15 +45,17 @@ func groupByAction(rules []*parsedRule) map[string]*ruleSet {
 		permit := *r.tree
 		permit.Effect, permit.Action = ast.EffectPermit, ast.ScopeTypeAll{}
 		compiled := &compiledRule{cedar.PolicyID(r.ID), cedar.NewPolicyFromAST((*cedarast.Policy)(&permit)), guardsOf(r.tree)}
-		readsContext := false
-		r.inspect(func(n ast.IsNode) { readsContext = readsContext || n == ast.NodeTypeVariable{Name: "context"} })
+		readsContext, readsTime := r.readsOfContext()
 		for _, action := range r.actions {
 			if sets[action.Name] == nil {
-				sets[action.Name] = &ruleSet{}
+				verdicts, _ := lru.New[likeness, Verdict](memoSize) // Only a size below one fails.
+				sets[action.Name] = &ruleSet{verdicts: verdicts}
 			}
 			set := sets[action.Name]
 			set.rules = append(set.rules, compiled)
-			set.readsContext = set.readsContext || readsContext
+			if set.readsContext = set.readsContext || readsContext; readsTime {
+				set.verdicts = nil
+			}
 		}
 	}
 	return sets
