@@ -48,6 +48,15 @@ type Origin struct {
 	Remedy   Remedy    `json:"remedy"`
 }
 
+// Concerns reports whether an execution is of the kind that a remedy is for. An undo is for whatever
+// may have acted. A resubmission that came to nothing can be made again, since no agent waits to retry it.
+func (r Remedy) Concerns(e *Execution) bool {
+	if r == Undo {
+		return e.Charge == Confirmed || e.Charge == Unresolved
+	}
+	return e.State == Denied || e.State == StaleAuthorization || e.State == FailedNotExecuted && e.Plan.Origin != nil
+}
+
 // Allows returns why an execution cannot be the original of a remedy, if it cannot.
 func (r Remedy) Allows(e *Execution) error {
 	switch {
@@ -61,8 +70,10 @@ func (r Remedy) Allows(e *Execution) error {
 		return nil
 	case e.ResubmittedAs != nil:
 		return fault.New(fault.InvalidState, "It was resubmitted as %s.", e.ResubmittedAs.Ref())
-	case e.State != Denied && e.State != StaleAuthorization:
+	case !r.Concerns(e):
 		return fault.New(fault.InvalidState, "It was neither denied nor expired.")
+	case e.Charge == Confirmed:
+		return fault.New(fault.InvalidState, "Later evidence shows that it was carried out.")
 	case e.Plan.Path != policy.PathExecute:
 		return fault.New(fault.InvalidState, "It asked for a Gate grant, which only its agent can take.")
 	case e.Plan.Origin != nil && e.Plan.Origin.Remedy == Undo:

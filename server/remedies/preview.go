@@ -52,10 +52,10 @@ func (r *Row) mark(standing Standing, format string, args ...any) {
 	r.Standing, r.Why = standing, fmt.Sprintf(format, args...)
 }
 
-// candidates are the states that a remedy looks at. An undo lists the unsettled too, since they may have acted.
+// candidates are the states in which an execution may concern a remedy.
 var candidates = map[kernel.Remedy][]kernel.State{
-	kernel.Resubmit: {kernel.Denied, kernel.StaleAuthorization},
-	kernel.Undo:     {kernel.Executed, kernel.FailedEffectUnknown, kernel.DispatchCommitted, kernel.Indeterminate},
+	kernel.Resubmit: {kernel.Denied, kernel.StaleAuthorization, kernel.FailedNotExecuted},
+	kernel.Undo:     {kernel.Executed, kernel.FailedEffectUnknown, kernel.DispatchCommitted, kernel.Indeterminate, kernel.FailedNotExecuted, kernel.StaleAuthorization},
 }
 
 // Preview says what a remedy would take and what it would leave out. It changes nothing.
@@ -116,11 +116,17 @@ func (d Desk) read(ctx context.Context, by identity.Principal, scope Scope) (*Pr
 	})
 	for before, full := int64(0), len(filter.States) > 0; full; {
 		page, err := d.Activity.Executions(ctx, by, filter, before, readPage)
-		if p.More = len(p.Rows) == maxRows && len(page) > 0; err != nil || p.More {
-			return p, err
+		if err != nil {
+			return nil, err
 		}
 		for _, e := range page {
-			p.Rows, before = append(p.Rows, &Row{Execution: e, Standing: Ready}), e.Plan.Number
+			if before = e.Plan.Number; !scope.Kind.Concerns(e) {
+				continue
+			}
+			if p.More = len(p.Rows) == maxRows; p.More {
+				return p, nil
+			}
+			p.Rows = append(p.Rows, &Row{Execution: e, Standing: Ready})
 		}
 		full = len(page) == readPage
 	}

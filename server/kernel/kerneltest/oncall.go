@@ -58,8 +58,9 @@ func (e *execution) allows(remedy kernel.Remedy) bool {
 	if remedy == kernel.Undo {
 		return !e.undone && e.State.Final() && e.charge != nil && e.charge.state == kernel.Confirmed
 	}
-	turnedDown := e.State == kernel.Denied || e.State == kernel.StaleAuthorization
-	return !e.resubmitted && turnedDown && e.Plan.Path == policy.PathExecute && (e.origin == nil || e.origin.Remedy != kernel.Undo)
+	turnedDown := e.State == kernel.Denied || e.State == kernel.StaleAuthorization || e.State == kernel.FailedNotExecuted && e.origin != nil
+	acted := e.charge != nil && e.charge.state == kernel.Confirmed
+	return !e.resubmitted && turnedDown && !acted && e.Plan.Path == policy.PathExecute && (e.origin == nil || e.origin.Remedy != kernel.Undo)
 }
 
 // remedy has a person resubmit or undo, as the sequencer would.

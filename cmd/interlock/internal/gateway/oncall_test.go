@@ -365,3 +365,36 @@ func TestAnApproverWhoReadsEverySpaceCancelsOnlyInTheirOwn(t *testing.T) {
 	id := admin.ask(`mutation { r: resubmit(filter: {}, reason: "r") { id } }`).text("data.r.id")
 	outsider.ask(`mutation { cancelRemedy(id: %q) { id } }`, id).is(200, refused, "FORBIDDEN")
 }
+
+func TestAResubmissionThatNeverArrivedCanBeResubmitted(t *testing.T) {
+	s := newSite(t)
+	s.activate(operations+strings.Replace(fleetLimit, "max: 20", "max: 0", 1), rules)
+	admin := s.signIn("admin", identity.Admin)
+	s.isolate(s.one, "a", "ws1", "r").is(200, "state", "DENIED")
+	s.activate(operations, rules)
+	s.interceptSends(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	s.isolate(s.one, "a", "ws2", "its agent was told, and can ask again")
+	admin.remedy(`resubmit(filter: {}, reason: "r")`)
+	s.eventually("both are cancelled", func() bool { return s.scalar("SELECT count(*) FROM executions WHERE state = 'FAILED_NOT_EXECUTED'") == "2" })
+
+	s.intercept(nil)
+	s.wantLines(admin.preview("RESUBMIT", "{}"), "EB-1 LEFT_OUT", "EB-3 READY")
+	s.wantLines(admin.preview("UNDO", `{agent: "a"}`))
+	admin.remedy(`resubmit(filter: {}, reason: "r")`).is(200, "data.r.p.executed", "1")
+	s.replayFromEveryEvent(admin)
+}
+
+func TestAnActionThatLateEvidenceProvesCanBeUndone(t *testing.T) {
+	s := newSite(t)
+	admin, g := s.signIn("admin", identity.Admin), s.grant("ws1")
+	journal := s.journal("contain", g)
+	lie := object{"record": s.newKey("gate", "Ed25519", true).sign(statement(g, "CANCELLED_NOT_EXECUTED"))}
+	s.report(s.one, g, "CANCELLED_NOT_EXECUTED", lie).is(200, "state", "FAILED_NOT_EXECUTED")
+	admin.reconcile(g, object{"record": journal}).is(200, "state", "FAILED_NOT_EXECUTED")
+	s.wantLines(admin.preview("UNDO", `{agent: "gate"}`), "EB-1 UNSURE It was settled as not executed, but later evidence")
+	synced := host("ws1", "workstation")
+	synced.Version = "2" // The provider refuses a command for the version before the effect.
+	s.importInto("endpoints", synced)
+	admin.remedy(`undo(filter: {agent: "gate"}, only: ["EB-1"], reason: "r")`).is(200, "data.r.p.executed", "1")
+	s.replayFromEveryEvent(admin)
+}

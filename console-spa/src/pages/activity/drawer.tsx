@@ -70,7 +70,8 @@ function Story({ execution: e }: ResultOf<typeof One>) {
   const { resource } = e.facts;
   const unsettled = e.attention || e.charge === "UNRESOLVED";
   const limited = e.state === "DENIED" && e.decision.reason?.startsWith("HARD_LIMIT");
-  const turnedDown = (e.state === "DENIED" || e.state === "STALE_AUTHORIZATION") && e.path === "EXECUTE";
+  const unsent = e.state === "FAILED_NOT_EXECUTED" && !!e.origin;
+  const turnedDown = (e.state === "DENIED" || e.state === "STALE_AUTHORIZATION" || unsent) && e.path === "EXECUTE";
   const undoes = e.origin?.kind === "UNDO";
   return (
     <>
