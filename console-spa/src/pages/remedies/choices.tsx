@@ -12,6 +12,9 @@ export function useExactSince() {
   return Number.isNaN(at.getTime()) ? undefined : at.toISOString();
 }
 
+/** An instant, as the URL's `since` and its field take it: to the minute, in the reader's own time. */
+export const exactSince = (at: number) => new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+
 export function ExactSince() {
   const [{ since }, setParams] = useUrlParams();
   return (

@@ -5,6 +5,7 @@ import { graphql, type ResultOf } from "~/api/graphql";
 import { useLive } from "~/api/live";
 import { RemedyLink } from "~/execution/remedy";
 import { terms, Usage } from "~/pages/impact/usage";
+import { exactSince } from "~/pages/remedies/choices";
 import { useShell } from "~/shell/viewer";
 import { Button } from "~/ui/button";
 import { Meter } from "~/ui/chart";
@@ -123,11 +124,13 @@ function Answer({ surge: { id, proposedBy } }: { surge: Surge }) {
   );
 }
 
-function WhileActive({ surge: { id, limit, usualMax } }: { surge: Surge }) {
+function WhileActive({ surge: { id, limit, usualMax, proposedAt } }: { surge: Surge }) {
   if (!useShell().can("ADMIN", "HUMAN_APPROVER")) return null;
+  // The denials came before the proposal, however long ago that now is.
+  const since = exactSince(Date.parse(proposedAt) - 3_600_000);
   return (
     <div className="flex flex-wrap gap-2">
-      <RemedyLink kind="resubmit" filters={{ period: "1h" }}>
+      <RemedyLink kind="resubmit" filters={{ since }}>
         Resubmit what was denied
       </RemedyLink>
       <Confirm
