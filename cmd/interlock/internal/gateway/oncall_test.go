@@ -375,7 +375,9 @@ func TestAResubmissionThatNeverArrivedCanBeResubmitted(t *testing.T) {
 	s.interceptSends(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 	s.isolate(s.one, "a", "ws2", "its agent was told, and can ask again")
 	admin.remedy(`resubmit(filter: {}, reason: "r")`)
-	s.eventually("both are cancelled", func() bool { return s.scalar("SELECT count(*) FROM executions WHERE state = 'FAILED_NOT_EXECUTED'") == "2" })
+	s.eventually("both are cancelled", func() bool {
+		return s.scalar("SELECT count(*) FROM executions WHERE state = 'FAILED_NOT_EXECUTED'") == "2"
+	})
 
 	s.intercept(nil)
 	s.wantLines(admin.preview("RESUBMIT", "{}"), "EB-1 LEFT_OUT", "EB-3 READY")
