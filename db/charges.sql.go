@@ -116,6 +116,7 @@ CROSS JOIN LATERAL (
     FROM charges c CROSS JOIN LATERAL (SELECT id, tenant_id, number, first_seq, last_seq, created_at, updated_at, space_id, agent_id, resource_id, action, path, target, reference, state, rule, approval_id, approval_state, attention, due_at, status FROM executions e WHERE e.id = c.execution_id LIMIT 1) x
     WHERE c.state = 'CONFIRMED' AND c.target_id = ANY (ARRAY[n.target_id, original.target_id]) AND c.changed_seq > original.seq
         AND c.execution_id <> n.id AND (original.acted OR c.created_seq > original.seq OR x.action = original.action)
+        AND (x.agent_id <> x.tenant_id OR convert_from(x.status, 'utf8')::json #>> '{dispatch,effect}' IS DISTINCT FROM 'failed')
     ORDER BY x.action, x.agent_id, x.resource_id, c.changed_seq DESC
 ) later
 ORDER BY later.number
@@ -133,6 +134,7 @@ type ChargeListSinceRow struct {
 // ChargeListSince gives what has been done to each execution's target since it acted or, if it never did, since it was
 // asked for: the latest of each action by each agent on each resource. The target may have been linked to another meanwhile.
 // One that never acted was asked for after whatever was then under way, which overtakes it only by doing the same.
+// An undo that the vendor failed overtakes nothing, so that it can be tried again.
 func (q *Queries) ChargeListSince(ctx context.Context, iDs []uuid.UUID, targetIds []uuid.UUID) ([]ChargeListSinceRow, error) {
 	rows, err := q.db.Query(ctx, chargeListSince, iDs, targetIds)
 	if err != nil {

@@ -67,8 +67,12 @@ func (q *Queries) RemedyCountMany(ctx context.Context, tenantID uuid.UUID, iDs [
 
 const remedyCreate = `-- name: RemedyCreate :one
 WITH items AS (
-    INSERT INTO remedy_items (remedy_id, number, original_id, target_id, due_at)
-    SELECT $1::uuid, unnest($9::bigint[]), unnest($10::uuid[]), unnest($11::uuid[]), now()
+    INSERT INTO remedy_items (remedy_id, number, original_id, target_id, note, due_at)
+    SELECT $1::uuid, p.number, p.original_id, p.target_id, p.note, CASE WHEN p.note = '' THEN now() END
+    FROM (
+        SELECT unnest($9::bigint[]) AS number, unnest($10::uuid[]) AS original_id,
+            unnest($11::uuid[]) AS target_id, unnest($12::text[]) AS note
+    ) p
 )
 INSERT INTO remedies (id, tenant_id, kind, person_id, person, reason, arguments, space_ids)
 VALUES ($1::uuid, $2, $3, $4, $5, $6, $7, $8) RETURNING id, tenant_id, kind, person_id, person, reason, arguments, space_ids, created_at
@@ -86,6 +90,7 @@ type RemedyCreateParams struct {
 	Numbers     []int64
 	OriginalIds []uuid.UUID
 	TargetIds   []uuid.UUID
+	Notes       []string
 }
 
 func (q *Queries) RemedyCreate(ctx context.Context, arg RemedyCreateParams) (Remedy, error) {
@@ -101,6 +106,7 @@ func (q *Queries) RemedyCreate(ctx context.Context, arg RemedyCreateParams) (Rem
 		arg.Numbers,
 		arg.OriginalIds,
 		arg.TargetIds,
+		arg.Notes,
 	)
 	var i Remedy
 	err := row.Scan(

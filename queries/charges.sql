@@ -58,6 +58,7 @@ ORDER BY c.changed_seq DESC LIMIT @size;
 -- ChargeListSince gives what has been done to each execution's target since it acted or, if it never did, since it was
 -- asked for: the latest of each action by each agent on each resource. The target may have been linked to another meanwhile.
 -- One that never acted was asked for after whatever was then under way, which overtakes it only by doing the same.
+-- An undo that the vendor failed overtakes nothing, so that it can be tried again.
 -- name: ChargeListSince :many
 SELECT n.id::uuid AS original, later.execution_id, later.number, later.action, later.agent_id, later.resource_id
 FROM (SELECT unnest(@ids::uuid[]) AS id, unnest(@target_ids::uuid[]) AS target_id) n
@@ -71,6 +72,7 @@ CROSS JOIN LATERAL (
     FROM charges c CROSS JOIN LATERAL (SELECT * FROM executions e WHERE e.id = c.execution_id LIMIT 1) x
     WHERE c.state = 'CONFIRMED' AND c.target_id = ANY (ARRAY[n.target_id, original.target_id]) AND c.changed_seq > original.seq
         AND c.execution_id <> n.id AND (original.acted OR c.created_seq > original.seq OR x.action = original.action)
+        AND (x.agent_id <> x.tenant_id OR convert_from(x.status, 'utf8')::json #>> '{dispatch,effect}' IS DISTINCT FROM 'failed')
     ORDER BY x.action, x.agent_id, x.resource_id, c.changed_seq DESC
 ) later
 ORDER BY later.number;

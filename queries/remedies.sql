@@ -1,7 +1,11 @@
 -- name: RemedyCreate :one
 WITH items AS (
-    INSERT INTO remedy_items (remedy_id, number, original_id, target_id, due_at)
-    SELECT sqlc.arg(id)::uuid, unnest(@numbers::bigint[]), unnest(@original_ids::uuid[]), unnest(@target_ids::uuid[]), now()
+    INSERT INTO remedy_items (remedy_id, number, original_id, target_id, note, due_at)
+    SELECT sqlc.arg(id)::uuid, p.number, p.original_id, p.target_id, p.note, CASE WHEN p.note = '' THEN now() END
+    FROM (
+        SELECT unnest(@numbers::bigint[]) AS number, unnest(@original_ids::uuid[]) AS original_id,
+            unnest(@target_ids::uuid[]) AS target_id, unnest(@notes::text[]) AS note
+    ) p
 )
 INSERT INTO remedies (id, tenant_id, kind, person_id, person, reason, arguments, space_ids)
 VALUES (sqlc.arg(id)::uuid, @tenant_id, @kind, @person_id, @person, @reason, @arguments, @space_ids) RETURNING *;

@@ -2021,7 +2021,7 @@ extend type Mutation {
   """
   resubmit(
     filter: ExecutionFilter!
-    "The rows of the preview to take, as ` + "`" + `EB-n` + "`" + ` or by id. By default, those that are ` + "`" + `READY` + "`" + `."
+    "The rows of the preview to take, as ` + "`" + `EB-n` + "`" + ` or by id. By default, those that are ` + "`" + `READY` + "`" + `. One that is left out is skipped."
     only: [ID!]
     reason: String!
   ): Remedy! @role(any: [ADMIN, HUMAN_APPROVER])
@@ -2032,7 +2032,7 @@ extend type Mutation {
   undo(
     "It must have an ` + "`" + `agent` + "`" + ` or a ` + "`" + `search` + "`" + `."
     filter: ExecutionFilter!
-    "The rows of the preview to take, as ` + "`" + `EB-n` + "`" + ` or by id. By default, those that are ` + "`" + `READY` + "`" + `."
+    "The rows of the preview to take, as ` + "`" + `EB-n` + "`" + ` or by id. By default, those that are ` + "`" + `READY` + "`" + `. One that is left out is skipped."
     only: [ID!]
     reason: String!
     "For the inverse actions. One that is left out is the original's of that name, or else the first of its listed values."

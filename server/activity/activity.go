@@ -5,8 +5,6 @@ package activity
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
@@ -57,8 +55,7 @@ func identify(ref string) (db.ActivityPageParams, bool) {
 	if id, err := uuid.Parse(ref); err == nil {
 		return db.ActivityPageParams{ID: &id}, true
 	}
-	digits, ok := strings.CutPrefix(strings.ToUpper(ref), "EB-")
-	if number, err := strconv.ParseInt(digits, 10, 64); ok && err == nil {
+	if number, ok := kernel.Number(ref); ok {
 		return db.ActivityPageParams{Number: &number}, true
 	}
 	return db.ActivityPageParams{}, false

@@ -50,6 +50,8 @@ func note(c *kernel.Command) string {
 		return c.Finding.Note
 	case c.Request != nil:
 		return c.Request.Label()
+	case c.Sequel != nil && c.Sequel.Failed:
+		return "Its undo, " + c.Sequel.Deed.Ref() + ", failed at the vendor"
 	case c.Sequel != nil && c.Sequel.Remedy == kernel.Undo:
 		return "Undone by " + c.Sequel.Deed.Ref()
 	case c.Sequel != nil:

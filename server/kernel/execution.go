@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -90,6 +91,13 @@ func (e *Execution) Ref() string { return Ref(e.Plan.Number) }
 
 // Ref returns the short name of the execution with a number.
 func Ref(number int64) string { return "EB-" + strconv.FormatInt(number, 10) }
+
+// Number reads a short name, in either case.
+func Number(ref string) (int64, bool) {
+	digits, ok := strings.CutPrefix(strings.ToUpper(ref), "EB-")
+	number, err := strconv.ParseInt(digits, 10, 64)
+	return number, ok && err == nil
+}
 
 // Closed reports whether only late evidence can still change the execution.
 func (s *Status) Closed() bool { return s.State.Final() && s.Charge != Unresolved }

@@ -122,26 +122,32 @@ func (k *Kernel) checkOrigin(plan *Plan, o *Origin, since []Deed) error {
 // Sequel is the execution that a remedy made.
 type Sequel struct {
 	Deed   Deed   `json:"deed"`
+	Failed bool   `json:"failed,omitzero"` // the vendor took the undo, and could not carry it out
 	Remedy Remedy `json:"remedy"`
 }
 
-// Sequel returns what the step tells its execution's original, if anything: that
-// it has been resubmitted, or that its undo has been carried out.
+// Sequel returns what the step tells its execution's original, if anything: that it
+// has been resubmitted, that its undo has been executed, or that this then failed.
 func (s *Step) Sequel() *Sequel {
 	o := s.After.Plan.Origin
 	if o == nil {
 		return nil
 	}
-	executes := s.After.State == Executed && s.Before.State != Executed
-	if o.Remedy == Resubmit && s.Before == nil || o.Remedy == Undo && executes {
-		return &Sequel{Deed: s.After.Plan.Deed(), Remedy: o.Remedy}
+	if o.Remedy == Resubmit && s.Before == nil || o.Remedy == Undo && s.Before != nil && s.After.tookEffect() != s.Before.tookEffect() {
+		return &Sequel{Deed: s.After.Plan.Deed(), Remedy: o.Remedy, Failed: s.After.Effect() == Failed}
 	}
 	return nil
 }
 
+func (s *Status) tookEffect() bool { return s.State == Executed && s.Effect() != Failed }
+
 // link notes a sequel on its original.
 func (s *Step) link() error {
 	sequel := s.Command.Sequel
+	if sequel.Failed {
+		s.After.ReversedBy = nil
+		return nil
+	}
 	if sequel.Remedy.Allows(s.After) != nil {
 		return errNothingToDo
 	}

@@ -114,7 +114,7 @@ func (d Desk) read(ctx context.Context, by identity.Principal, scope Scope) (*Pr
 		asked := func(s kernel.State) bool { return strings.EqualFold(string(s), string(candidate)) }
 		return len(scope.Filter.States) > 0 && !slices.ContainsFunc(scope.Filter.States, asked)
 	})
-	for before, full := int64(0), len(filter.States) > 0; full; {
+	for before, full := scope.before, len(filter.States) > 0; full; {
 		page, err := d.Activity.Executions(ctx, by, filter, before, readPage)
 		if err != nil {
 			return nil, err
@@ -234,8 +234,8 @@ func (r *Row) oldest() *Row {
 	return r.earlier[len(r.earlier)-1]
 }
 
-// choose returns the plans of the rows that a person picked, oldest first.
-func (p *Preview) choose(only []string) (chosen []*kernel.Plan, _ error) {
+// choose returns the rows that a person picked, oldest first.
+func (p *Preview) choose(only []string) (chosen []*Row, _ error) {
 	if len(only) > maxRows {
 		return nil, fault.Invalid("only", "must name at most %d executions", maxRows)
 	}
@@ -248,11 +248,8 @@ func (p *Preview) choose(only []string) (chosen []*kernel.Plan, _ error) {
 		picked := only == nil && r.Standing == Ready || named[r.Ref()] || named[id]
 		delete(named, r.Ref())
 		delete(named, id)
-		if picked && r.Standing == LeftOut {
-			return nil, fault.New(fault.InvalidState, "%s is left out. %s Nothing was started; preview again.", r.Ref(), r.Why)
-		}
 		if picked {
-			chosen = append(chosen, r.Plan)
+			chosen = append(chosen, r)
 		}
 	}
 	switch {
@@ -260,6 +257,8 @@ func (p *Preview) choose(only []string) (chosen []*kernel.Plan, _ error) {
 		return nil, fault.Invalid("only", "%.80q is not in the preview", slices.Min(slices.Collect(maps.Keys(named))))
 	case len(chosen) == 0:
 		return nil, fault.New(fault.InvalidState, "no execution is ready or picked; the preview says why")
+	case !slices.ContainsFunc(chosen, func(r *Row) bool { return r.Standing != LeftOut }):
+		return nil, fault.New(fault.InvalidState, "%s is left out. %s", chosen[0].Ref(), chosen[0].Why)
 	}
 	return chosen, nil
 }

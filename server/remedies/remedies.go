@@ -43,6 +43,8 @@ type Scope struct {
 	Kind      kernel.Remedy
 	Filter    activity.Filter
 	Arguments policy.Arguments // each inverse action takes those that it declares
+
+	before int64 // if set, only lower numbers count
 }
 
 type event struct {
@@ -54,7 +56,8 @@ type event struct {
 }
 
 // Start queues a remedy for the rows of its preview that are named in only, as
-// EB-n or by id. If only is nil, it takes those that are ready.
+// EB-n or by id. If only is nil, it takes those that are ready. A named row that is
+// left out by now is skipped with its reason, since agents go on asking meanwhile.
 func (d Desk) Start(ctx context.Context, by identity.Principal, scope Scope, only []string, reason string) (remedy db.Remedy, err error) {
 	if reason = strings.TrimSpace(reason); reason == "" {
 		return remedy, fault.Invalid("reason", "is required: it is logged, and shown to whoever must approve")
@@ -62,6 +65,7 @@ func (d Desk) Start(ctx context.Context, by identity.Principal, scope Scope, onl
 	if err := wire.Line("reason", reason, maxReason); err != nil {
 		return remedy, err
 	}
+	scope.before = past(only)
 	preview, err := d.Preview(ctx, by, scope)
 	if err != nil {
 		return remedy, err
@@ -72,7 +76,12 @@ func (d Desk) Start(ctx context.Context, by identity.Principal, scope Scope, onl
 	}
 
 	params := db.RemedyCreateParams{ID: names.NewID(), TenantID: by.TenantID, Kind: string(scope.Kind), PersonID: by.ID, Person: by.Name, Reason: reason}
-	for _, plan := range chosen {
+	for _, row := range chosen {
+		plan, note := row.Plan, ""
+		if row.Standing == LeftOut {
+			note = row.Why
+		}
+		params.Notes = append(params.Notes, note)
 		params.Numbers, params.OriginalIds = append(params.Numbers, plan.Number), append(params.OriginalIds, plan.ExecutionID)
 		params.TargetIds = append(params.TargetIds, plan.Facts.Resource.TargetID)
 		if !slices.Contains(params.SpaceIds, plan.Agent.SpaceID) {
@@ -89,6 +98,19 @@ func (d Desk) Start(ctx context.Context, by identity.Principal, scope Scope, onl
 		return sequencer.Record(ctx, tx, by.TenantID, by.Did(Started, event{ID: remedy.ID, Kind: remedy.Kind, Reason: reason, Originals: params.Numbers}))
 	})
 	return remedy, err
+}
+
+// past returns the number after the highest of some EB-n, so that a request made since
+// a person's preview does not supersede the ones that they picked. Ids say nothing of that.
+func past(refs []string) (number int64) {
+	for _, ref := range refs {
+		n, ok := kernel.Number(ref)
+		if !ok {
+			return 0
+		}
+		number = max(number, n+1)
+	}
+	return number
 }
 
 // Cancel drops a remedy's items that have not been decided yet.

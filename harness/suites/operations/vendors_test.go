@@ -150,6 +150,23 @@ func TestARefusalIsRefundedAndAFailedEffectNeedsAttention(t *testing.T) {
 	})
 }
 
+func TestAnUndoThatTheVendorFailsCanBeAskedForAgain(t *testing.T) {
+	run(t, func(t *trial.T) {
+		s, v := newSite(t), serve(t, "defender")
+		s.fleet(t, v, 1)
+		views, _ := s.isolate(t, 1, 1)
+		v.Finish()
+		undo := []string{"undo", views[0].RequestRef, "--unsure", "--yes", "--reason", "A false alert"}
+		s.CLI(t, undo...)
+		t.Want("reversed, once Defender has taken the undo", s.status(t, views[0]).ReversedBy != "", true)
+		v.Handler.(*standin.Microsoft).Defender.End("TimeOut")
+		t.Eventually("it is no longer shown as reversed", 5*time.Second, func() bool { return s.status(t, views[0]).ReversedBy == "" })
+		s.CLI(t, undo...)
+		t.Want("hosts isolated, and reversed", []any{v.restricted(1), s.status(t, views[0]).ReversedBy != ""}, []any{0, true})
+		s.wantReplay(t)
+	})
+}
+
 func TestAVendorThatHangsHoldsUpNoOtherTenantsEffects(t *testing.T) {
 	run(t, func(t *trial.T) {
 		var asked, abandoned atomic.Bool

@@ -91,11 +91,15 @@ func (w *world) remedy(t *rapid.T) {
 func (w *world) since(e *execution) (deeds []kernel.Deed) {
 	for i := 0; e.original != nil && i < len(w.executions); i++ {
 		later, c := w.executions[i], w.executions[i].charge
-		if later != e.original && c != nil && c.state == kernel.Confirmed && c.target == e.host.Resource.TargetID && c.changedAt > e.original.askedAt {
+		if later != e.original && !later.failedUndo() && c != nil && c.state == kernel.Confirmed && c.target == e.host.Resource.TargetID && c.changedAt > e.original.askedAt {
 			deeds = append(deeds, later.Plan.Deed())
 		}
 	}
 	return deeds
+}
+
+func (e *execution) failedUndo() bool {
+	return e.origin != nil && e.origin.Remedy == kernel.Undo && e.Effect() == kernel.Failed
 }
 
 // overtaken relies on every action in this world being an isolation or its inverse.
@@ -121,6 +125,9 @@ func (w *world) link(t *rapid.T, e *execution, s *kernel.Step) {
 	o := e.original
 	o.resubmitted = o.resubmitted || e.origin.Remedy == kernel.Resubmit
 	o.undone = o.undone || e.origin.Remedy == kernel.Undo && slices.Contains(s.Transitions, kernel.Executed)
+	if e.failedUndo() && s.Command.Kind == kernel.Follow {
+		o.undone = false
+	}
 	if o.resubmitted != (o.ResubmittedAs != nil) || o.undone != (o.ReversedBy != nil) {
 		t.Fatalf("%s is linked to %v and %v after %s became %s", o.Ref(), o.ResubmittedAs, o.ReversedBy, e.Ref(), e.State)
 	}

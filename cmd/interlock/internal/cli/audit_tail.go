@@ -149,7 +149,7 @@ func (e eventLine) record() *kernel.Record {
 // execution returns the EB-n that the event is about, if any.
 func (e eventLine) execution() string {
 	if r := e.record(); r != nil {
-		return fmt.Sprint("EB-", r.Number)
+		return kernel.Ref(r.Number)
 	}
 	return ""
 }

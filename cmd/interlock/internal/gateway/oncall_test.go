@@ -197,6 +197,15 @@ func TestAResubmissionIsDecidedAfreshOnceForEachTargetAndNotApprovedByItsAuthor(
 	s.wantProvider(23, 23)
 }
 
+func TestWhatWasPickedIsResubmittedThoughItsAgentHasAskedAgainSince(t *testing.T) {
+	s := newSite(t)
+	s.activate(operations+strings.Replace(fleetLimit, "max: 20", "max: 0", 1), rules)
+	s.isolate(s.one, "a", "ws1", "previewed")
+	s.isolate(s.one, "a", "ws1", "a retry")
+	s.activate(operations, rules)
+	s.signIn("admin", identity.Admin).remedy(`resubmit(filter: {}, only: ["EB-1"], reason: "r")`).is(200, "data.r.p.executed", "1")
+}
+
 func TestTwoPeopleWhoResubmitAtOnceSendEachRequestOnce(t *testing.T) {
 	s := newSite(t)
 	people := []person{s.signIn("one", identity.Admin), s.signIn("two", identity.Admin)}
@@ -252,12 +261,13 @@ func TestUndoPassesAStopAndLeavesOutWhatItMustNotTouch(t *testing.T) {
 		"EB-10 UNSURE", "EB-11 LEFT_OUT identity.revoke_sessions has no inverse")
 
 	for call, code := range map[string]string{
-		`filter: {}`: "INVALID_REQUEST", `filter: {agent: "a"}`: "INVALID_STATE", `filter: {agent: "a"}, only: ["EB-3", "EB-4"]`: "INVALID_STATE",
+		`filter: {}`: "INVALID_REQUEST", `filter: {agent: "a"}`: "INVALID_STATE", `filter: {agent: "a"}, only: ["EB-4"]`: "INVALID_STATE",
 		`filter: {agent: "a"}, only: ["EB-5"]`: "INVALID_REQUEST", `filter: {agent: "a"}, only: ["EB-3"], arguments: {reson: "remediated"}`: "INVALID_REQUEST",
 	} {
 		admin.ask(`mutation { undo(%s, reason: "r") { id } }`, call).is(200, refused, code)
 	}
-	admin.remedy(`undo(filter: {agent: "a"}, only: ["EB-3", "eb-7", "EB-10"], reason: "a runaway")`).is(200, "data.r.p.executed", "3")
+	admin.remedy(`undo(filter: {agent: "a"}, only: ["EB-2", "EB-3", "eb-7", "EB-10"], reason: "a runaway")`).
+		is(200, "data.r.p.executed", "3", "data.i.edges.0.node.note", "Its target was already in that state, by EB-1.")
 	admin.ask(`{ e: execution(id: %q) { action arguments target agent { name } } l: executions(filter: {agent: "undo"}) { edges { node { ref } } } }`,
 		s.status("a", plain).text("reversed_by")).
 		is(200, "data.e.action", "endpoint.lift_isolation", "data.e.arguments.reason", "false_positive", "data.e.target", "ws2.test.example", "data.e.agent.name", "undo")
