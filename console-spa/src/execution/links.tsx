@@ -11,6 +11,15 @@ export function RefLink({ to }: { to: string }) {
   );
 }
 
+/** Makes a whole row of a list open an execution, by its id or its ref. */
+export function RowLink({ to, children }: { to: string; children: string }) {
+  return (
+    <Link to="/activity" search={{ open: to }} className="row-link">
+      {children}
+    </Link>
+  );
+}
+
 /** What a person made this execution from, and what they made of it. */
 export function Links({ execution: { origin, agent, resubmittedAs, reversedBy } }: { execution: Whole }) {
   return (

@@ -1,7 +1,7 @@
-import { Link } from "@tanstack/react-router";
 import { graphql } from "~/api/graphql";
 import { nodes, useLive } from "~/api/live";
 import { Summary } from "~/execution/fragments";
+import { RowLink } from "~/execution/links";
 import { StateBadge } from "~/execution/state";
 import { type Column, List } from "~/ui/list";
 import { Section } from "~/ui/page";
@@ -20,11 +20,7 @@ const columns: Column<Summary>[] = [
   {
     header: "Action",
     place: "main",
-    cell: (e) => (
-      <Link to="/activity" search={{ open: e.ref }} className="row-link">
-        {e.actionType.label}
-      </Link>
-    ),
+    cell: (e) => <RowLink to={e.ref}>{e.actionType.label}</RowLink>,
   },
   { header: "Agent", cell: (e) => e.agent.name },
   { header: "When", cell: (e) => <Time at={e.createdAt} /> },

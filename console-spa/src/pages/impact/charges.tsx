@@ -1,7 +1,7 @@
-import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { graphql, type ResultOf } from "~/api/graphql";
 import { useLiveList } from "~/api/live";
+import { RowLink } from "~/execution/links";
 import { type Column, List } from "~/ui/list";
 import { Badge } from "~/ui/state";
 import { Time } from "~/ui/time";
@@ -31,11 +31,7 @@ const columns: Column<Charge>[] = [
   {
     header: "Target",
     place: "main",
-    cell: ({ id, target }) => (
-      <Link to="/activity" search={{ open: id }} className="row-link">
-        {target}
-      </Link>
-    ),
+    cell: ({ id, target }) => <RowLink to={id}>{target}</RowLink>,
   },
   { header: "Action", cell: (charge) => charge.action },
   { header: "Agent", cell: (charge) => charge.agent },

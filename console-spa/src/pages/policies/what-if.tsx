@@ -1,8 +1,8 @@
-import { Link } from "@tanstack/react-router";
 import { useEffect, useState } from "react";
 import { type ApiError, query } from "~/api/client";
 import { graphql, type ResultOf } from "~/api/graphql";
 import type { Live } from "~/api/live";
+import { RowLink } from "~/execution/links";
 import { hoursAgo, periods } from "~/ui/filters";
 import { Select } from "~/ui/form";
 import { type Column, List } from "~/ui/list";
@@ -28,11 +28,7 @@ const columns: Column<Trial["changes"][number]>[] = [
   {
     header: "Target",
     place: "main",
-    cell: ({ id, target }) => (
-      <Link to="/activity" search={{ open: id }} className="row-link">
-        {target}
-      </Link>
-    ),
+    cell: ({ id, target }) => <RowLink to={id}>{target}</RowLink>,
   },
   { header: "Operation", cell: (change) => change.operation },
   { header: "Agent", cell: (change) => change.agent },
