@@ -114,8 +114,8 @@ func (i inventoryImport) report(c *Client, result *importResult) error {
 		if i.DryRun {
 			verb = "Nothing was changed. It would import"
 		}
-		c.term.Printf("%s %d resources (%s format): %d added, %d changed, %d unchanged, %d retired.\n",
-			verb, result.Total, plain(result.Format), s.Added, s.Changed, s.Unchanged, s.Retired)
+		c.term.Printf("%s %s (%s format): %d added, %d changed, %d unchanged, %d retired.\n",
+			verb, count(int64(result.Total), "resource"), plain(result.Format), s.Added, s.Changed, s.Unchanged, s.Retired)
 	}
 	return nil
 }
