@@ -35,7 +35,7 @@ var (
 			{"Environment", "inventory.environment"}, {"Criticality", "inventory.criticality"}, {"Tags", "inventory.tags"},
 			{"Linked", "linked"}, {"Retired", "retiredAt"},
 		},
-		empty: "No such resources. Import some with: interlock inventory import FILE --account NAME",
+		empty: "No such resources.",
 	}
 	recordColumns = []column{
 		{"Source", "source"}, {"Observed", "observedAt"}, {"Role", "inventory.role"}, {"Privilege", "inventory.privilegeClass"},
