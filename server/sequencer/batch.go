@@ -93,7 +93,7 @@ func (l *lane) transact(ctx context.Context, c *cache, jobs []*job) (err error) 
 	}
 	// A crash before this commit leaves nothing. A crash after it leaves
 	// dispatches that nobody will send, which recovery cancels.
-	if err := b.commit(); err != nil {
+	if err := b.commit(l.answer); err != nil {
 		return err
 	}
 	c.seen = b.Seq

@@ -19,6 +19,8 @@ const (
 	maxWaitingRequests = 4096
 	maxBatch           = 256
 	batchTimeout       = 30 * time.Second
+	// longestHold is how long a committed batch's answers wait for the next batch to reach its write.
+	longestHold = 5 * time.Millisecond
 )
 
 // job is one command, from its queue to its answer.
@@ -38,7 +40,9 @@ type job struct {
 type lane struct {
 	sequencer *Sequencer
 	tenant    uuid.UUID
-	cache     *cache // only that goroutine touches it
+	// Only that goroutine touches these two.
+	cache  *cache
+	answer func() // answers the last batch, if that has not been done
 
 	mu       sync.Mutex
 	urgent   []*job // settlements, decisions and deadlines go first and are never shed
@@ -70,6 +74,24 @@ func (l *lane) enqueue(j *job) {
 func (l *lane) drain() {
 	for jobs := l.take(); len(jobs) > 0; jobs = l.take() {
 		l.commit(jobs)
+	}
+}
+
+// answerSoon answers a batch once the next one is being written. Callers that
+// were woken now would take the cores from the lane, and leave them idle while it waits for the disk.
+func (l *lane) answerSoon(jobs []*job) {
+	l.answer = sync.OnceFunc(func() {
+		for _, j := range jobs {
+			close(j.done)
+		}
+	})
+	l.mu.Lock()
+	idle := len(l.urgent)+len(l.requests) == 0
+	l.mu.Unlock()
+	if idle {
+		l.answer()
+	} else {
+		time.AfterFunc(longestHold, l.answer)
 	}
 }
 
@@ -108,8 +130,9 @@ func (l *lane) commit(jobs []*job) {
 		} else if err != nil {
 			j.result, j.err = Result{}, ErrInDoubt
 		}
-		close(j.done)
 	}
+	l.answer() // This batch may have written nothing.
+	l.answerSoon(jobs)
 }
 
 // ErrInDoubt answers a command whose batch may or may not have committed.

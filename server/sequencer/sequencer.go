@@ -72,7 +72,7 @@ type Duty struct {
 func (s *Sequencer) lane(tenant uuid.UUID) *lane {
 	l, ok := s.lanes.Load(tenant)
 	if !ok {
-		l, _ = s.lanes.LoadOrStore(tenant, &lane{sequencer: s, tenant: tenant})
+		l, _ = s.lanes.LoadOrStore(tenant, &lane{sequencer: s, tenant: tenant, answer: func() {}})
 	}
 	return l.(*lane) // Nothing else is stored.
 }

@@ -79,8 +79,8 @@ func (b *batch) remember(a *ask, execution uuid.UUID) {
 	n.Identities, n.Fingerprints, n.ExecutionIds = append(n.Identities, a.identity), append(n.Fingerprints, a.fingerprint), append(n.ExecutionIds, execution)
 }
 
-// commit writes everything, as arrays, in one round trip.
-func (b *batch) commit() error {
+// commit writes everything, as arrays, in one round trip. It calls meanwhile once that is on its way.
+func (b *batch) commit(meanwhile func()) error {
 	p := db.NewPipeline(b.conn)
 	if err := b.writeExecutions(p); err != nil {
 		return err
@@ -106,7 +106,7 @@ func (b *batch) commit() error {
 	}
 	b.write(b.ctx, p)
 	p.Commit()
-	if err := p.Send(b.ctx, nil); err != nil {
+	if err := p.Send(b.ctx, meanwhile); err != nil {
 		return fmt.Errorf("commit a batch: %w", err)
 	}
 	return nil
