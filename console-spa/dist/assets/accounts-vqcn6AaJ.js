@@ -1,0 +1,1 @@
+import{B as e,y as t,z as n}from"./index-BXHw31B3.js";var r=t(`fragment Holding on Account { name resourceType }`),i=t(`query Holdings { accounts(first: 200) { edges { node { ...Holding } } } }`,[r]);function a(){let{data:t,error:r}=e(i,{});return{data:t&&n(t.accounts),error:r}}var o=e=>e.map(({name:e})=>({value:e,label:e}));export{o as n,a as r,r as t};
