@@ -38,7 +38,7 @@ var pages = []struct {
 	{"activity", "/activity", "dc1.demo.example", ""},
 	{"execution", "/activity?open=EB-3", `resource.role == "domain_controller"`, ""},
 	{"resubmit", "/remedies/new?kind=resubmit&q=EB-3", "1 ready", "Resubmit"},
-	{"undo", "/remedies/new?kind=undo&q=EB-1", "Lift isolation: reason", ""},
+	{"undo", "/remedies/new?kind=undo&q=EB-6", "Lift isolation: reason", ""},
 	{"remedies", "/activity?tab=remedies", "Nothing has been resubmitted", ""},
 	{"agents", "/agents", "Active", ""},
 	{"agent", "/agents?open=gate", "No signing keys", ""},

@@ -66,7 +66,7 @@ func TestPolicyGoesFromAStarterThroughCIToTheGateway(t *testing.T) {
 	dir := d.Path("policy")
 	d.run("Wrote", "bundle", "init", dir, "--endpoints", "endpoints", "--identities", "identities")
 	d.fail("already holds", "bundle", "init", dir)
-	d.run("11 passed, 0 failed", "bundle", "test", dir, "--url", "http://127.0.0.1:1")
+	d.run("12 passed, 0 failed", "bundle", "test", dir, "--url", "http://127.0.0.1:1")
 	d.run("+@id(\"release-needs-a-person\")", "bundle", "diff", dir)
 
 	ci := strings.TrimSpace(d.run("ilk_ci_", "token", "create", "--ci"))

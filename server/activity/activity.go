@@ -46,7 +46,8 @@ func (r Reader) Approval(ctx context.Context, by identity.Principal, ref string)
 	if !ok {
 		return nil, names.Missing("approval", ref)
 	}
-	params.ID, params.ApprovalID, params.WithApproval = nil, params.ID, true
+	// With an id, also asking for any approval would let the plan walk through all of them.
+	params.ID, params.ApprovalID, params.WithApproval = nil, params.ID, params.ID == nil
 	return r.one(ctx, by, params, "approval", ref)
 }
 

@@ -67,7 +67,7 @@ func (r Reader) search(ctx context.Context, by identity.Principal, params db.Act
 func (r Reader) finder(ctx context.Context, by identity.Principal, p *db.ActivityPageParams) (func(below int64, size int32) ([]int64, error), error) {
 	spaces, err := r.spacesAsked(ctx, by, p.SpaceID)
 	switch {
-	case err != nil, p.ID != nil, p.Number != nil, p.NeedsAttention, p.WithApproval:
+	case err != nil, p.ID != nil, p.ApprovalID != nil, p.Number != nil, p.NeedsAttention, p.WithApproval:
 		return nil, err
 	case p.Search != "":
 		states := p.States

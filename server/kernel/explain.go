@@ -126,7 +126,7 @@ func (d *Decision) explainNeeds() string {
 
 var staleness = map[Staleness]string{
 	DeadlinePassed:   "Its approval deadline passed.",
-	AgentNotEntitled: "Whoever asked lost the right to, or was moved or put in observe mode, while it was held.",
+	AgentNotEntitled: "While it was held, the agent was disabled, moved or put in observe mode, or its token revoked, or the person who asked for it removed.",
 	FactsUnavailable: "A fact that it rested on went stale or was withdrawn while it was held.",
 	FactsChanged:     "The facts about its target changed while it was held.",
 	CommandChanged:   "Its operation changed, or its target was acted on, while it was held.",

@@ -173,7 +173,9 @@ func TestRowsReadPerRequestStayFlatAsATenantGrowsFromEmpty(t *testing.T) {
 			stop()
 			for table, rows := range s.rowsRead(tables) {
 				if each := (rows - before[table]) / requests; each > 15 {
-					t.Errorf("%d rows of %s were read for each request", each, table)
+					t.Errorf("%d rows of %s were read for each request; scans and rows in all: %s", each, table, s.scalar(`SELECT string_agg(line, ', ') FROM (
+						SELECT concat_ws(' ', indexrelname, idx_scan, idx_tup_read) AS line FROM pg_stat_user_indexes WHERE relname = $1
+						UNION ALL SELECT concat_ws(' ', 'sequential', seq_scan, seq_tup_read) FROM pg_stat_user_tables WHERE relname = $1) l`, table))
 				}
 			}
 		})
