@@ -171,14 +171,14 @@ func (q *Queries) RemedyItemFinish(ctx context.Context, arg RemedyItemFinishPara
 
 const remedyItemLease = `-- name: RemedyItemLease :many
 UPDATE remedy_items SET due_at = now() + make_interval(secs => $1::float8)
-WHERE remedy_items.remedy_id = $2 AND number IN (
-    SELECT i.number FROM remedy_items i WHERE i.remedy_id = $2 AND i.due_at <= now() AND NOT EXISTS (
-        SELECT FROM remedy_items earlier
-        WHERE earlier.remedy_id = i.remedy_id AND earlier.target_id = i.target_id AND earlier.number < i.number
-            AND (earlier.due_at IS NOT NULL OR (SELECT e.state FROM executions e WHERE e.id = earlier.execution_id) = 'DISPATCH_COMMITTED')
-    )
-    ORDER BY i.number LIMIT $3 FOR UPDATE SKIP LOCKED
-) RETURNING number, original_id
+WHERE remedy_items.remedy_id = $2 AND due_at <= now() AND number = ANY (ARRAY(
+    SELECT next.number FROM (
+        SELECT DISTINCT ON (i.target_id) i.number, i.due_at FROM remedy_items i
+        WHERE i.remedy_id = $2
+            AND (i.due_at IS NOT NULL OR (SELECT e.state FROM executions e WHERE e.id = i.execution_id) = 'DISPATCH_COMMITTED')
+        ORDER BY i.target_id, i.number
+    ) next WHERE next.due_at <= now() ORDER BY next.number LIMIT $3
+)) RETURNING number, original_id
 `
 
 type RemedyItemLeaseRow struct {

@@ -47,5 +47,4 @@ CREATE TABLE remedy_items (
     note         text NOT NULL DEFAULT '',
     PRIMARY KEY (remedy_id, number)
 );
-CREATE INDEX remedy_items_target ON remedy_items (remedy_id, target_id, number);
 CREATE INDEX remedy_items_waiting ON remedy_items (remedy_id, due_at) WHERE due_at IS NOT NULL;

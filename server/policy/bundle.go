@@ -15,7 +15,7 @@ type Bundle struct {
 	Rules      map[string]*Rule // by @id
 
 	schema   string
-	byAction map[string]*ruleSet
+	byAction map[string]*actionRules
 	mentions []mention
 	named    map[string]bool // every name in mentions
 }

@@ -2,6 +2,8 @@ package policy
 
 import (
 	"iter"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/cedar-policy/cedar-go"
@@ -38,20 +40,28 @@ type Verdict struct {
 
 // Evaluate returns the rules that match a query. Its arguments must have passed Action.Check.
 func (b *Bundle) Evaluate(q Query) Verdict {
-	set := b.byAction[q.Operation.Action.Name]
-	switch {
-	case set == nil:
+	rules := b.byAction[q.Operation.Action.Name]
+	if rules == nil {
 		return Verdict{}
-	case set.verdicts == nil:
-		return b.evaluate(q, set)
 	}
 	like := b.likeness(&q)
-	v, known := set.verdicts.Get(like)
+	v, known := rules.verdicts.Get(like)
 	if !known {
-		v = b.evaluate(q, set)
-		set.verdicts.Add(like, v)
+		v = b.evaluate(q, &rules.timeless)
+		rules.verdicts.Add(like, v)
 	}
-	return v
+	if len(rules.timed.rules) == 0 {
+		return v
+	}
+	now := b.evaluate(q, &rules.timed)
+	return Verdict{merge(v.Permits, now.Permits), merge(v.Forbids, now.Forbids), merge(v.Approvals, now.Approvals), merge(v.Errors, now.Errors)}
+}
+
+func merge(a, b []*Rule) []*Rule {
+	if len(b) == 0 {
+		return a
+	}
+	return slices.SortedFunc(slices.Values(slices.Concat(a, b)), func(x, y *Rule) int { return strings.Compare(x.ID, y.ID) })
 }
 
 func (b *Bundle) evaluate(q Query, set *ruleSet) (v Verdict) {

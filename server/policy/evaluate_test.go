@@ -105,7 +105,8 @@ func drawRule(t *rapid.T, id string) string {
 		pick(t, "resource", "resource is Endpoint", `resource == Endpoint::"a"`))
 	test := func() string {
 		return pick(t, `resource.role == "server"`, `resource.role == "unknown"`, `resource.account == "a"`,
-			`resource.environment == "a"`, `resource.tags.contains("a")`, `context.path == "gate"`, `principal in Group::"b"`, overflows)
+			`resource.environment == "a"`, `resource.tags.contains("a")`, `context.path == "gate"`, `principal in Group::"b"`, overflows,
+			`context.time > datetime("2030-01-01")`)
 	}
 	for range rapid.IntRange(0, 2).Draw(t, "conditions") {
 		rule += fmt.Sprintf(" %s { %s %s %s }", pick(t, "when", "when", "unless"), test(), pick(t, "&&", "&&", "||"), test())
@@ -128,7 +129,7 @@ func askCedar(t *rapid.T, b *policy.Bundle, q policy.Query) policy.Verdict {
 		Principal: cedar.NewEntityUID("Agent", cedar.String(q.Agent)),
 		Action:    cedar.NewEntityUID("Action", cedar.String(q.Operation.Action.Name)),
 		Resource:  cedar.NewEntityUID("Endpoint", cedar.String(q.Resource)),
-		Context:   cedar.NewRecord(cedar.RecordMap{"path": cedar.String(q.Operation.Path)}),
+		Context:   cedar.NewRecord(cedar.RecordMap{"path": cedar.String(q.Operation.Path), "time": cedar.NewDatetime(q.Time)}),
 	}
 	var v policy.Verdict
 	for _, id := range slices.Sorted(maps.Keys(b.Rules)) {
@@ -162,7 +163,7 @@ func TestEvaluateAgreesWithPlainCedar(t *testing.T) {
 		name := func() string { return pick(r, "a", "b") }
 		for range 5 {
 			q := policy.Query{
-				Agent: name(), Groups: []string{name()}, Space: name(), Resource: name(), Account: name(),
+				Agent: name(), Groups: []string{name()}, Space: name(), Resource: name(), Account: name(), Time: time.Unix(pick[int64](r, 1e9, 3e9), 0),
 				Operation: b.Operations[pick(r, "endpoint.isolate", "gate.endpoint.isolate", "endpoint.scan")],
 				Facts: policy.Facts{
 					Role: pick(r, "", "server", "workstation"), Environment: name(), Tags: []string{name()}, Criticality: new(pick(r, 0, 1)),

@@ -10,11 +10,16 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// ruleSet is the rules whose scope has one action, sorted by id.
+// actionRules is the rules whose scope has one action.
+type actionRules struct {
+	timeless, timed ruleSet                       // the second can read context.time
+	verdicts        *lru.Cache[likeness, Verdict] // of the timeless rules
+}
+
+// ruleSet is some rules, sorted by id.
 type ruleSet struct {
 	rules        []*compiledRule
 	readsContext bool
-	verdicts     *lru.Cache[likeness, Verdict] // nil if a rule reads the time
 }
 
 type compiledRule struct {
@@ -38,9 +43,9 @@ func (r *compiledRule) mayMatch(q *Query) bool {
 	return true
 }
 
-func groupByAction(rules []*parsedRule) map[string]*ruleSet {
+func groupByAction(rules []*parsedRule) map[string]*actionRules {
 	slices.SortFunc(rules, func(a, b *parsedRule) int { return strings.Compare(a.ID, b.ID) })
-	sets := map[string]*ruleSet{}
+	sets := map[string]*actionRules{}
 	for _, r := range rules {
 		permit := *r.tree
 		permit.Effect, permit.Action = ast.EffectPermit, ast.ScopeTypeAll{}
@@ -49,13 +54,13 @@ func groupByAction(rules []*parsedRule) map[string]*ruleSet {
 		for _, action := range r.actions {
 			if sets[action.Name] == nil {
 				verdicts, _ := lru.New[likeness, Verdict](memoSize) // Only a size below one fails.
-				sets[action.Name] = &ruleSet{verdicts: verdicts}
+				sets[action.Name] = &actionRules{verdicts: verdicts}
 			}
-			set := sets[action.Name]
-			set.rules = append(set.rules, compiled)
-			if set.readsContext = set.readsContext || readsContext; readsTime {
-				set.verdicts = nil
+			set := &sets[action.Name].timeless
+			if readsTime {
+				set = &sets[action.Name].timed
 			}
+			set.rules, set.readsContext = append(set.rules, compiled), set.readsContext || readsContext
 		}
 	}
 	return sets
