@@ -139,7 +139,7 @@ func (d Desk) Cancel(ctx context.Context, by identity.Principal, ref string) (db
 func (d Desk) spacesOf(ctx context.Context, by identity.Principal) (func(space uuid.UUID) bool, error) {
 	person, err := names.Person(ctx, d.Activity.Queries, by.TenantID, by.ID.String())
 	return func(space uuid.UUID) bool {
-		return by.Has(identity.Admin) || len(person.ApproverSpaces) == 0 || slices.Contains(person.ApproverSpaces, space)
+		return by.Has(identity.Admin) || sequencer.Covers(person.ApproverSpaces, space)
 	}, err
 }
 

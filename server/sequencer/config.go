@@ -167,7 +167,7 @@ func (c *config) stop(agent *kernel.Agent, action string) error {
 // approver returns a person's standing in a space, if they may decide there.
 func (c *config) approver(person, space uuid.UUID) (kernel.Approver, bool) {
 	a := c.people[person]
-	if a == nil || !a.Approver || !covers(a.ApproverSpaces, space) {
+	if a == nil || !a.Approver || !Covers(a.ApproverSpaces, space) {
 		return kernel.Approver{}, false
 	}
 	return kernel.Approver{ID: a.ID, Groups: a.ApproverGroups}, true
@@ -182,7 +182,7 @@ func (c *config) source(id uuid.UUID) kernel.Source {
 	return kernel.Source{ID: id, Name: s.Name, Revoked: s.RevokedAt != nil}
 }
 
-// covers reads an empty scope as everything.
-func covers(scope []uuid.UUID, id uuid.UUID) bool {
+// Covers reports whether a scope, such as an approver's spaces, includes an id. An empty one includes all.
+func Covers(scope []uuid.UUID, id uuid.UUID) bool {
 	return len(scope) == 0 || slices.Contains(scope, id)
 }

@@ -149,7 +149,7 @@ func (b *batch) facts(l *lookup, agent *kernel.Agent) []kernel.Facts {
 		for _, s := range l.signals[r.ID] {
 			all[i].Signals = append(all[i].Signals, kernel.Signal{
 				Source: b.source(s.source.ID), AttestsLiveness: s.source.AttestsLiveness,
-				Vouches: covers(s.source.AgentIDs, agent.ID) && covers(s.source.AccountIDs, s.AccountID),
+				Vouches: Covers(s.source.AgentIDs, agent.ID) && Covers(s.source.AccountIDs, s.AccountID),
 				EventID: s.SourceEventID, Verdict: s.Verdict, Confidence: int(s.Confidence),
 				Producer: s.ProducerName, ProducerVersion: s.ProducerVersion,
 				ObservedAt: s.ObservedAt, ReceivedAt: s.ReceivedAt, ExpiresAt: orZero(s.ExpiresAt),

@@ -37,7 +37,7 @@ func (b *batch) remedier(o *kernel.Origin, was *kernel.Agent) (*kernel.Agent, er
 	if agent == nil {
 		return nil, fault.New(fault.InvalidState, "Its agent is disabled.")
 	}
-	if p := b.people[o.By.ID]; p == nil || !p.Admin && !covers(p.ApproverSpaces, agent.SpaceID) {
+	if p := b.people[o.By.ID]; p == nil || !p.Admin && !Covers(p.ApproverSpaces, agent.SpaceID) {
 		return nil, fault.New(fault.Forbidden, "%s may not resubmit or undo in the space %q.", o.By.Name, agent.Space)
 	}
 	return agent, nil

@@ -142,7 +142,7 @@ func Confirm(ctx context.Context, d sequencer.Database, by identity.Principal, r
 
 func mustApprove(ctx context.Context, q *db.Queries, by identity.Principal, s *db.Surge) error {
 	p, err := names.Person(ctx, q, by.TenantID, by.ID.String())
-	if err == nil && (!slices.Contains(p.Roles, string(identity.Approver)) || len(p.ApproverSpaces) > 0 && !slices.Contains(p.ApproverSpaces, s.SpaceID)) {
+	if err == nil && (!slices.Contains(p.Roles, string(identity.Approver)) || !sequencer.Covers(p.ApproverSpaces, s.SpaceID)) {
 		return fault.New(fault.Forbidden, "you are not an approver for the space that declares %s", s.LimitID)
 	}
 	return err
